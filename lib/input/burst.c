@@ -1,0 +1,36 @@
+#include "input/burst.h"
+
+enum { BURST_MAGIC = 0x48545248 /* "HRTH" */, BURST_VERSION = 1, ACCESS_BYTES = 20 };
+
+void burst_encode(struct buffer *out, const struct access *accesses, size_t count) {
+    buffer_put_u32(out, BURST_MAGIC);
+    buffer_put_u32(out, BURST_VERSION);
+    buffer_put_u32(out, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) {
+        buffer_put_u64(out, accesses[i].ip);
+        buffer_put_u64(out, accesses[i].address);
+        buffer_put_u16(out, accesses[i].size);
+        buffer_put_u8(out, accesses[i].kind);
+        buffer_put_u8(out, accesses[i].region);
+    }
+}
+
+enum burst_status burst_decode(struct cursor raw, struct access_list *accesses) {
+    accesses->count = 0;
+    if (cursor_u32(&raw) != BURST_MAGIC)
+        return BURST_FOREIGN;
+    if (cursor_u32(&raw) > BURST_VERSION)
+        return BURST_TOO_NEW;
+    uint32_t count = cursor_u32(&raw);
+    if (!cursor_expect(&raw, count, ACCESS_BYTES))
+        return BURST_DAMAGED;
+    for (uint32_t i = 0; i < count; i++) {
+        struct access *access = VECTOR_APPEND(accesses);
+        access->ip = cursor_u64(&raw);
+        access->address = cursor_u64(&raw);
+        access->size = cursor_u16(&raw);
+        access->kind = cursor_u8(&raw);
+        access->region = cursor_u8(&raw);
+    }
+    return BURST_OK;
+}

@@ -1,0 +1,18 @@
+// What `hearth record` keeps in a sample's raw field: the data accesses of one burst.
+//
+// The field is a u32 magic, a u32 version, a u32 count, and for each access, oldest first, its
+// u64 instruction, u64 address, u16 size, u8 kind and u8 region. All are little-endian.
+#pragma once
+
+#include "input/sample.h"
+#include "support/buffer.h"
+#include "support/cursor.h"
+
+DEFINE_VECTOR(access_list, struct access);
+
+void burst_encode(struct buffer *out, const struct access *accesses, size_t count);
+
+enum burst_status { BURST_OK, BURST_FOREIGN, BURST_DAMAGED, BURST_TOO_NEW };
+
+// Replaces the contents of `accesses`. Any other event's raw field is BURST_FOREIGN.
+enum burst_status burst_decode(struct cursor raw, struct access_list *accesses);

@@ -1,0 +1,47 @@
+// One sample, whatever format it came from. Addresses are those of the running process.
+#pragma once
+
+#include "support/access.h"
+#include "support/base.h"
+
+struct branch {
+    uint64_t from, to;
+};
+
+struct access {
+    uint64_t ip, address;
+    uint16_t size;  // 0 when not known
+    uint8_t kind;   // enum access_kind
+    uint8_t region; // enum region, where the recorder knew it
+    uint8_t source; // enum memory_source
+    uint32_t latency;
+};
+
+// What a format leaves out.
+#define PID_UNKNOWN UINT32_MAX
+#define TIME_UNKNOWN UINT64_MAX
+
+// Registers are numbered as perf numbers them for the recorded architecture.
+enum { SAMPLE_REGISTER_COUNT = 32 };
+
+// The arrays are borrowed from the reader, until it yields the next sample.
+struct sample {
+    uint64_t order; // places the sample among the changes to its address space
+    uint64_t time;  // in nanoseconds
+    uint32_t pid, tid;
+    uint32_t event;
+    uint64_t period;
+    uint64_t repeats; // how many identical samples this one stands for
+    uint64_t ip;
+    bool in_kernel;
+    bool malformed;
+
+    const struct branch *branches; // newest first
+    size_t branch_count;
+    const uint64_t *callers; // the user-space call stack: `ip`, then return addresses
+    size_t caller_count;
+    const struct access *accesses; // oldest first
+    size_t access_count;
+    const uint64_t *registers;
+    uint32_t register_mask;
+};

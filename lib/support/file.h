@@ -1,0 +1,24 @@
+// Reading and replacing whole files. The path "-" is standard input or standard output.
+#pragma once
+
+#include "support/buffer.h"
+#include "support/error.h"
+
+// Opens a file or a pipe for reading. The descriptor is the caller's to close.
+MUST_USE struct error *file_open(const char *path, int *fd);
+
+// Appends all of `path` to `contents`.
+MUST_USE struct error *file_read(const char *path, struct buffer *contents);
+
+// Replaces `path` in one step, so that a full disk or an interrupt leaves the old file whole.
+// A device or a pipe is written in place, and a symbolic link keeps pointing at the new contents.
+MUST_USE struct error *file_replace(const char *path, struct text contents);
+
+// Writes all of `contents`, or returns false with errno set.
+bool fd_write(int fd, struct text contents);
+
+// The guard for a descriptor, which may be -1.
+void closep(const int *fd);
+
+// What follows the last slash.
+const char *path_base(const char *path);

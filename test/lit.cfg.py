@@ -1,0 +1,44 @@
+"""How lit runs Hearth's tests: `lit build/test`, or `lit build/test/FOLDER/FILE` for one."""
+import os
+import shutil
+
+import lit.formats
+
+config = globals()["config"]
+LLVM_BIN = "/usr/lib/llvm-22/bin"
+
+config.name = "Hearth"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".ll", ".s", ".test"]
+config.excludes = ["Inputs", "tools", "fuzz"]
+config.test_source_root = os.path.join(config.source_root, "test")
+config.test_exec_root = os.path.join(config.build_root, "test")
+
+# Tests call hearth, LLVM 22's tools and the helpers in tools/ by their plain names.
+config.environment["PATH"] = os.pathsep.join([
+    os.path.join(config.build_root, "bin"),
+    os.path.join(config.test_exec_root, "bin", "tools"),
+    os.path.join(config.test_source_root, "tools"),
+    LLVM_BIN,
+    os.environ["PATH"],
+])
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "tools")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+# A sanitizer's report must not pass for the exit status of bad input.
+for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
+    config.environment[variable] = "abort_on_error=1:halt_on_error=1"
+
+config.substitutions += [
+    ("%plugin", os.path.join(config.build_root, "lib", "HearthPlugin.so")),
+    ("%unit", os.path.join(config.test_exec_root, "bin", "unit")),
+    ("%root", config.source_root),
+    ("%build", config.build_root),
+]
+
+if config.sanitizers:
+    config.available_features.add("sanitized")
+for program in ("chromium", "clang-14", "clang-19", "dwz", "meson", "mold", "parallel", "perf",
+                "rustc", "valgrind", "zsh"):
+    if shutil.which(program):
+        config.available_features.add(program)
