@@ -1,0 +1,93 @@
+// One ELF file and its debug information. Addresses are link-time addresses.
+//
+// Opening reads only the headers; symbols, instructions and DWARF are read when first asked for.
+// Everything returned lives as long as the binary. Any thread may call these functions.
+#pragma once
+
+#include "support/build_id.h"
+#include "support/error.h"
+
+struct binary;
+
+struct binary_options {
+    const char *debug_binary; // where the DWARF is; null to search the usual places
+    const char *sysroot;      // searched before the host's root, or null
+};
+
+struct segment {
+    uint64_t address, memory_size;
+    uint64_t offset, file_size;
+    bool executable, writable;
+};
+
+struct binary_info {
+    const char *path;
+    struct build_id build_id;
+    uint16_t machine;                // EM_*
+    bool is_relocatable;             // a PIE or a shared library
+    bool is_program;                 // not a shared library
+    VECTOR(struct segment) segments; // PT_LOAD, by address; at least one is executable
+};
+
+MUST_USE struct error *binary_open(const char *path, const struct binary_options *options,
+                                   struct binary **out);
+void binary_close(struct binary *binary);
+DEFINE_GUARD(struct binary, binary_close)
+
+const struct binary_info *binary_info(const struct binary *binary);
+
+// Fails, with the fix, if the binary is stripped or has no line tables. Reads no DWARF.
+MUST_USE struct error *binary_check_convertible(struct binary *binary);
+
+enum instruction_flow {
+    FLOW_NEXT,
+    FLOW_CONDITIONAL_JUMP,
+    FLOW_JUMP,
+    FLOW_INDIRECT_JUMP,
+    FLOW_CALL,
+    FLOW_INDIRECT_CALL,
+    FLOW_RETURN,
+};
+
+struct instruction {
+    uint64_t address;
+    uint64_t target; // of a direct jump or call
+    uint8_t size;
+    uint8_t flow; // enum instruction_flow
+};
+
+// The instruction that starts exactly at `address`, or null. The PLT has none.
+const struct instruction *binary_instruction_at(struct binary *binary, uint64_t address);
+
+struct instructions {
+    const struct instruction *items;
+    size_t count;
+};
+
+// All instructions from the symbol that holds `address` to the next symbol. Empty outside code.
+struct instructions binary_instructions_around(struct binary *binary, uint64_t address);
+
+// The file's bytes from `address` to the end of its segment. Empty where the file has none.
+struct text binary_bytes_at(const struct binary *binary, uint64_t address);
+
+// Whether `address` lies in a function that has a symbol but no debug information.
+bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address);
+
+// The symbol of the function that holds `address`, or null.
+const char *binary_function_name_at(struct binary *binary, uint64_t address);
+
+struct source_frame {
+    const char *function; // the linkage name, else the plain name
+    const char *file;     // of `line`
+    uint32_t line, discriminator;
+    const char *function_file; // of `function_line`
+    uint32_t function_line;
+};
+
+// Outermost function first. Each frame but the last is at its call to the next.
+struct inline_stack {
+    const struct source_frame *frames;
+    size_t depth; // 0 when the address has no debug information
+};
+
+struct inline_stack binary_inline_stack(struct binary *binary, uint64_t address);

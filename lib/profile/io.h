@@ -1,0 +1,29 @@
+// Profiles in files: LLVM's text, binary and extbinary formats. Only extbinary holds Hearth's tables.
+#pragma once
+
+#include "profile/profile.h"
+#include "support/buffer.h"
+#include "support/error.h"
+
+enum profile_format { PROFILE_EXTBINARY, PROFILE_TEXT, PROFILE_BINARY };
+
+// All zero writes what `hearth convert` does.
+struct write_options {
+    enum profile_format format;
+    bool md5_names;
+    bool compress;
+    bool llvm_vtables; // LLVM's own binary encoding, which clangs before 22 cannot read
+    bool omit_tables;
+};
+
+// The same profile always gives the same bytes, whatever order it was built in.
+MUST_USE struct error *profile_encode(const struct profile *profile,
+                                      const struct write_options *options, struct buffer *out);
+
+// Replaces `path` atomically.
+MUST_USE struct error *profile_write(const struct profile *profile,
+                                     const struct write_options *options, const char *path);
+
+// These fill an empty profile from any of the formats, told apart by content.
+MUST_USE struct error *profile_decode(struct profile *profile, struct text bytes);
+MUST_USE struct error *profile_read(struct profile *profile, const char *path);

@@ -1,0 +1,25 @@
+// Tables that tie a profile's code to its source and its callers, for people to read.
+#pragma once
+
+#include "profile/table.h"
+
+#define SOURCE_TABLES(X) X(sources, source_row) X(frames, frame_row)
+
+// Where a function is declared. A location's line counts from here.
+struct source_row {
+    struct name function;
+    struct name file;
+    uint32_t line;
+};
+
+// A node of the call tree, where the recording had call stacks.
+struct frame_row {
+    uint64_t id;     // frame_id(parent, function)
+    uint64_t parent; // 0 at a root
+    struct name function;
+    uint64_t self;
+};
+
+static inline uint64_t frame_id(uint64_t parent, const char *function) {
+    return hash_combine(parent, text_hash(text_from(function))) | 1;
+}

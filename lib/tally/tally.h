@@ -1,0 +1,64 @@
+// Reads recordings, follows each process's mappings, and counts samples by link-time address in
+// the binaries that are to be converted. Every sample ends up used, or dropped for one reason.
+//
+// A tally owns its binaries. It reads on several threads, but is called from one.
+#pragma once
+
+#include "input/stream.h"
+#include "support/drop_reason.h"
+#include "tally/unwinder.h"
+
+// All zero finds the recorded program by itself, and takes every sample in it.
+struct tally_options {
+    const char *const *binaries; // paths, when the user names them
+    size_t binary_count;
+    bool libraries_too; // with none named, take every binary that has line tables
+    struct binary_options binary_options;
+
+    const char *event;
+    const uint32_t *pids;
+    size_t pid_count;
+    uint64_t first_time, last_time; // in nanoseconds; a `last_time` of 0 means the end
+
+    enum stack_use stack_use;
+    bool like_llvm_profgen; // ignore periods, take all events, and pair branches as it does
+    unsigned threads;
+    struct warnings *warnings;
+};
+
+struct account {
+    uint64_t samples, used;
+    uint64_t dropped[DROP_REASON_COUNT];
+};
+
+// One recording's share in one binary.
+struct run {
+    uint64_t id;
+    const char *method, *event;
+    struct account account;
+    uint64_t branches, lost;
+};
+
+struct target {
+    struct binary *binary;
+    struct counts counts;
+    VECTOR(struct run) runs;
+};
+
+struct tally;
+
+MUST_USE struct error *tally_open(const struct tally_options *options, struct tally **out);
+void tally_close(struct tally *tally);
+DEFINE_GUARD(struct tally, tally_close)
+
+// Counts one recording: perf.data, `perf script` text or `perf report -D` text.
+MUST_USE struct error *tally_add(struct tally *tally, struct stream *input);
+
+// Settles the targets. Fails, with the likeliest cause, if no sample was used.
+MUST_USE struct error *tally_finish(struct tally *tally);
+
+// Named binaries come first, in order; the rest by falling sample count.
+size_t tally_target_count(const struct tally *tally);
+struct target *tally_target(struct tally *tally, size_t index);
+
+const struct account *tally_account(const struct tally *tally);
