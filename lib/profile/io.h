@@ -27,3 +27,13 @@ MUST_USE struct error *profile_write(const struct profile *profile,
 // These fill an empty profile from any of the formats, told apart by content.
 MUST_USE struct error *profile_decode(struct profile *profile, struct text bytes);
 MUST_USE struct error *profile_read(struct profile *profile, const char *path);
+
+// Which parts profile_read_tables reads: TABLE_BIT(objects) | TABLE_BIT(pairs), say.
+#define TABLE_BIT(table) ((uint64_t)1 << TABLE_##table)
+#define VTABLES_BIT ((uint64_t)1 << TABLE_ID_COUNT)
+
+// Fills an empty profile with the `wanted` tables alone, and never decodes a function's samples.
+// VTABLES_BIT adds a root that holds only vtable sites for each function that has some, summed over
+// all the places where it was inlined. A file that LLVM wrote is read as having no tables.
+MUST_USE struct error *profile_read_tables(struct profile *profile, const char *path,
+                                           uint64_t wanted);

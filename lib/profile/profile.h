@@ -10,6 +10,9 @@
 
 #include "profile/tables.h"
 
+// Readers refuse deeper inlining, which bounds every walk of the forest.
+enum { PROFILE_MOST_DEPTH = 1000 };
+
 struct location {
     uint32_t line; // from the function's first line, or a probe id
     uint32_t discriminator;
@@ -87,6 +90,7 @@ struct profile_traits {
     bool flow_sensitive;
     bool partial;
     bool md5_names; // function names are GUIDs, in decimal
+    bool unique_suffixes; // some of the names behind those GUIDs contain ".__uniq."
 };
 
 struct profile {

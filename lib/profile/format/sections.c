@@ -1,0 +1,94 @@
+#include "profile/format/sections.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+enum {
+    LIST_ENTRY_SIZE = 4 * sizeof(uint64_t),
+    ZLIB_MOST_RATIO = 1032,
+};
+
+void new_sections_deinit(struct new_sections *sections) {
+    VECTOR_FOR_EACH (section, sections)
+        buffer_deinit(&section->bytes);
+    vector_deinit(sections);
+}
+
+static struct error *section_pack(struct new_section *section) {
+    struct buffer *bytes = &section->bytes;
+    section->flags |= SECTION_COMPRESSED;
+    if (!bytes->count)
+        return NULL;
+    uLongf size = compressBound(bytes->count);
+    SCOPED(freep) Bytef *packed = xmalloc(size);
+    int status = compress2(packed, &size, (Bytef *)bytes->items, bytes->count, Z_BEST_COMPRESSION);
+    if (status != Z_OK)
+        return error_new("cannot compress: %s", zError(status));
+    size_t plain_size = bytes->count;
+    bytes->count = 0;
+    buffer_put_uleb(bytes, plain_size);
+    buffer_put_uleb(bytes, size);
+    buffer_put(bytes, packed, size);
+    return NULL;
+}
+
+struct error *sections_encode(struct new_sections *sections, bool compress, struct buffer *out) {
+    size_t start = out->count;
+    buffer_put_uleb(out, MAGIC_EXTBINARY);
+    buffer_put_uleb(out, LLVM_FORMAT_VERSION);
+    buffer_put_u64(out, sections->count);
+    uint64_t offset = out->count - start + sections->count * LIST_ENTRY_SIZE;
+    VECTOR_FOR_EACH (section, sections) {
+        if (compress)
+            TRY(section_pack(section));
+        buffer_put_u64(out, section->type);
+        buffer_put_u64(out, section->flags);
+        buffer_put_u64(out, offset);
+        buffer_put_u64(out, section->bytes.count);
+        offset += section->bytes.count;
+    }
+    VECTOR_FOR_EACH (section, sections)
+        buffer_put(out, section->bytes.items, section->bytes.count);
+    return NULL;
+}
+
+struct error *error_damaged(const char *part) {
+    return error_hint(error_new("the profile's %s is damaged", part),
+                      "copy the file again, or make it again with hearth convert");
+}
+
+struct error *sections_decode(struct cursor *file, struct stored_sections *sections) {
+    uint64_t count = cursor_u64(file), needed = 0, stored = 0;
+    if (!cursor_expect(file, count, LIST_ENTRY_SIZE))
+        return error_damaged("list of sections");
+    while (count--) {
+        struct stored_section *section = VECTOR_APPEND(sections);
+        section->type = cursor_u64(file);
+        section->flags = cursor_u64(file);
+        uint64_t offset = cursor_u64(file), size = cursor_u64(file);
+        struct cursor whole = cursor_over(file->data, file->size);
+        cursor_skip(&whole, offset);
+        section->bytes = cursor_slice(&whole, size);
+        needed = max_u64(needed, saturating_add(offset, size));
+        stored = saturating_add(stored, size);
+    }
+    if (needed > file->size)
+        return error_hint(error_new("the profile is cut short: it has %zu of its %" PRIu64 " bytes",
+                                    file->size, needed),
+                          "copy the file again, or make it again with hearth convert");
+    return stored > file->size ? error_damaged("list of sections") : NULL;
+}
+
+struct error *section_unpack(struct stored_section *section, struct buffer *storage) {
+    if (!(section->flags & SECTION_COMPRESSED) || !section->bytes.size)
+        return NULL;
+    uLongf size = cursor_uleb(&section->bytes);
+    struct cursor packed = cursor_slice(&section->bytes, cursor_uleb(&section->bytes));
+    if (packed.overrun || !size || size / ZLIB_MOST_RATIO > packed.size)
+        return error_damaged("compressed data");
+    VECTOR_RESERVE(storage, size);
+    if (uncompress((Bytef *)storage->items, &size, packed.data, packed.size) != Z_OK)
+        return error_damaged("compressed data");
+    section->bytes = cursor_over(storage->items, size);
+    return NULL;
+}
