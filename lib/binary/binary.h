@@ -26,6 +26,7 @@ struct binary_info {
     uint16_t machine;                // EM_*
     bool is_relocatable;             // a PIE or a shared library
     bool is_program;                 // not a shared library
+    uint64_t code_base;              // the start of the 4 KB page where the code begins
     VECTOR(struct segment) segments; // PT_LOAD, by address; at least one is executable
 };
 
@@ -66,6 +67,12 @@ struct instructions {
 
 // All instructions from the symbol that holds `address` to the next symbol. Empty outside code.
 struct instructions binary_instructions_around(struct binary *binary, uint64_t address);
+
+// The first instruction at or after `address`, and those after it up to the next symbol.
+struct instructions binary_instructions_from(struct binary *binary, uint64_t address);
+
+// The last instruction that starts below `address`, or null.
+const struct instruction *binary_instruction_before(struct binary *binary, uint64_t address);
 
 // The file's bytes from `address` to the end of its segment. Empty where the file has none.
 struct text binary_bytes_at(const struct binary *binary, uint64_t address);

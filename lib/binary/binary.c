@@ -1,0 +1,131 @@
+#include "binary/internal.h"
+#include "binary/symbols.h"
+#include "support/cursor.h"
+
+enum { SMALLEST_PAGE = 4096 };
+
+static int segment_compare(const void *left, const void *right) {
+    const struct segment *a = left, *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address)
+                                    : COMPARE(a->offset, b->offset);
+}
+
+// A library may have an interpreter, as libc does, and a static PIE has none.
+static bool is_program(const struct elf_file *file, bool has_interpreter) {
+    struct text dynamic = elf_file_contents(file, ".dynamic");
+    struct cursor c = cursor_over(dynamic.data, dynamic.size);
+    size_t word = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
+    bool has_library_name = false;
+    while (cursor_left(&c)) {
+        uint64_t tag = cursor_number(&c, word), value = cursor_number(&c, word);
+        if (tag == DT_FLAGS_1 && value & DF_1_PIE)
+            return true;
+        has_library_name |= tag == DT_SONAME;
+    }
+    return file->header.e_type == ET_EXEC || (has_interpreter && !has_library_name);
+}
+
+static struct error *read_segments(struct binary *binary) {
+    struct binary_info *info = &binary->info;
+    bool has_interpreter = false;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
+        has_interpreter |= header.p_type == PT_INTERP;
+        if (header.p_type == PT_LOAD)
+            *VECTOR_APPEND(&info->segments) = (struct segment){
+                .address = header.p_vaddr,
+                .memory_size = header.p_memsz,
+                .offset = header.p_offset,
+                .file_size = header.p_filesz,
+                .executable = header.p_flags & PF_X,
+                .writable = header.p_flags & PF_W,
+            };
+    }
+    VECTOR_SORT(&info->segments, segment_compare);
+    info->is_program = is_program(binary->file, has_interpreter);
+    VECTOR_FOR_EACH (segment, &info->segments) {
+        if (segment->executable) {
+            info->code_base = align_down(segment->address, SMALLEST_PAGE);
+            return NULL;
+        }
+    }
+    return error_hint(error_new("%s: no executable segment", info->path),
+                      "name the linked program or shared library, not an object file");
+}
+
+struct error *binary_open(const char *path, const struct binary_options *options,
+                          struct binary **out) {
+    SCOPED(binary_closep) struct binary *binary = xcalloc(1, sizeof(*binary));
+    binary->sysroot = xstrdup(options && options->sysroot ? options->sysroot : "");
+    binary->symbols = symbol_table_new();
+    binary->code = code_map_new();
+    binary->debug_info = debug_info_new();
+    binary->units = unit_table_new();
+    TRY(elf_file_open(path, &binary->file));
+    binary->info = (struct binary_info){
+        .path = binary->file->path,
+        .build_id = binary->file->build_id,
+        .machine = binary->file->header.e_machine,
+        .is_relocatable = binary->file->header.e_type == ET_DYN,
+    };
+    TRY(read_segments(binary));
+    if (options && options->debug_binary)
+        TRY(binary_use_debug_file(binary, options->debug_binary));
+    *out = TAKE(binary);
+    return NULL;
+}
+
+void binary_close(struct binary *binary) {
+    if (!binary)
+        return;
+    unit_table_free(binary->units);
+    debug_info_free(binary->debug_info);
+    code_map_free(binary->code);
+    symbol_table_free(binary->symbols);
+    elf_file_close(binary->separate_debug_file);
+    elf_file_close(binary->file);
+    vector_deinit(&binary->info.segments);
+    free(binary->sysroot);
+    free(binary);
+}
+
+const struct binary_info *binary_info(const struct binary *binary) {
+    return &binary->info;
+}
+
+struct text binary_bytes_at(const struct binary *binary, uint64_t address) {
+    VECTOR_FOR_EACH (segment, &binary->info.segments)
+        if (address - segment->address < segment->file_size)
+            return text_skip(elf_file_bytes(binary->file, segment->offset, segment->file_size),
+                             address - segment->address);
+    return text_from("");
+}
+
+static struct error *check_machine(const struct binary *binary) {
+    uint16_t machine = binary->info.machine;
+    if ((machine == EM_X86_64 || machine == EM_386 || machine == EM_AARCH64) &&
+        binary->file->header.e_ident[EI_DATA] == ELFDATA2LSB)
+        return NULL;
+    return error_hint(error_new("%s: cannot decode the instructions of ELF machine %u",
+                                binary->info.path, machine),
+                      "profile an x86 or little-endian AArch64 build");
+}
+
+struct error *binary_check_convertible(struct binary *binary) {
+    const char *path = binary->info.path;
+    TRY(check_machine(binary));
+    const struct section *text = elf_file_section(binary->file, ".text");
+    if (text && text->type == SHT_NOBITS)
+        return error_hint(error_new("%s: holds debug information but no code", path),
+                          "pass the program as --binary, and this file as --debug-binary");
+    if (!binary_has_symbol_table(binary))
+        return error_hint(error_new("%s: stripped: no symbol table", path),
+                          "pass the unstripped build with --binary, or its debug file with "
+                          "--debug-binary");
+    const struct elf_file *debug = binary_debug_file(binary);
+    if (!elf_file_section(debug, ".debug_line") || !elf_file_section(debug, ".debug_info"))
+        return error_hint(error_new("%s: no line tables", debug->path),
+                          "build with -g, as `hearth flags --record` does, and record again; or "
+                          "name the debug file with --debug-binary");
+    return NULL;
+}

@@ -1,0 +1,141 @@
+#include "binary/elf_file.h"
+
+#include "support/cursor.h"
+#include "support/file.h"
+
+#include <sys/stat.h>
+#include <zstd.h>
+
+// Older copies of elf.h lack ELFCOMPRESS_ZSTD.
+enum { COMPRESSED_WITH_ZSTD = 2 };
+
+// Debug sections shrink about fivefold, so a header that claims more than this is damaged.
+enum { MOST_EXPANSION = 4096 };
+
+struct text elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_t size) {
+    struct text rest = text_skip(file->bytes, offset);
+    return (struct text){rest.data, min_u64(rest.size, size)};
+}
+
+static void read_sections(struct elf_file *file) {
+    size_t count, names;
+    if (elf_getshdrnum(file->elf, &count) != 0 || elf_getshdrstrndx(file->elf, &names) != 0)
+        return;
+    GElf_Shdr header;
+    for (size_t i = 0; i < count && gelf_getshdr(elf_getscn(file->elf, i), &header); i++) {
+        const char *name = elf_strptr(file->elf, names, header.sh_name);
+        uint64_t stored = header.sh_type == SHT_NOBITS ? 0 : header.sh_size;
+        *VECTOR_APPEND(&file->sections) = (struct section){
+            .name = name ? name : "",
+            .address = header.sh_addr,
+            .size = header.sh_size,
+            .flags = header.sh_flags,
+            .type = header.sh_type,
+            .link = header.sh_link,
+            .contents = elf_file_bytes(file, header.sh_offset, stored),
+        };
+    }
+}
+
+static struct build_id find_build_id(struct text notes) {
+    struct cursor c = cursor_over(notes.data, notes.size);
+    while (cursor_left(&c)) {
+        uint32_t owner_size = cursor_u32(&c), size = cursor_u32(&c), type = cursor_u32(&c);
+        const uint8_t *owner = cursor_skip(&c, align_up(owner_size, 4));
+        const uint8_t *id = cursor_skip(&c, size);
+        if (id && type == NT_GNU_BUILD_ID && owner_size == 4 && memcmp(owner, "GNU", 4) == 0)
+            return build_id_from(id, size);
+        cursor_skip(&c, align_up(size, 4) - size);
+    }
+    return (struct build_id){0};
+}
+
+static struct error *map_file(struct elf_file *file) {
+    struct stat status;
+    if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_hint(error_new("%s: not a regular file", file->path),
+                          "name the program or shared library itself");
+    TRY(file_open(file->path, &file->fd));
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+    if (!gelf_getehdr(file->elf, &file->header))
+        return error_hint(error_new("%s: not an ELF file", file->path),
+                          "name the program or shared library itself, not a script or an archive");
+    file->bytes.data = elf_rawfile(file->elf, &file->bytes.size);
+    uint64_t headers_size = (uint64_t)file->header.e_shnum * file->header.e_shentsize;
+    if (elf_file_bytes(file, file->header.e_shoff, headers_size).size < headers_size)
+        return error_hint(error_new("%s: the file is shorter than its header says", file->path),
+                          "copy or build it again");
+    return NULL;
+}
+
+struct error *elf_file_open(const char *path, struct elf_file **out) {
+    SCOPED(elf_file_closep) struct elf_file *file = xcalloc(1, sizeof(*file));
+    file->path = xstrdup(path);
+    file->fd = -1;
+    TRY(map_file(file));
+    read_sections(file);
+    VECTOR_FOR_EACH (section, &file->sections)
+        if (section->type == SHT_NOTE && !file->build_id.size)
+            file->build_id = find_build_id(section->contents);
+    *out = TAKE(file);
+    return NULL;
+}
+
+void elf_file_close(struct elf_file *file) {
+    if (!file)
+        return;
+    elf_end(file->elf);
+    closep(&file->fd);
+    VECTOR_FOR_EACH (section, &file->sections)
+        free(section->expanded);
+    vector_deinit(&file->sections);
+    free(file->path);
+    free(file);
+}
+
+const struct section *elf_file_section(const struct elf_file *file, const char *name) {
+    VECTOR_FOR_EACH (section, &file->sections)
+        if (strcmp(section->name, name) == 0)
+            return section;
+    return NULL;
+}
+
+struct text elf_file_contents(const struct elf_file *file, const char *name) {
+    const struct section *section = elf_file_section(file, name);
+    return section ? section->contents : text_from("");
+}
+
+// libelf learnt zstd in 0.189. This leaves the section as a later elf_compress would.
+static bool expand_zstd(Elf *elf, Elf_Scn *scn, size_t size, struct section *section) {
+    struct text packed = text_skip(section->contents, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
+    section->expanded = xmalloc(size + 1);
+    Elf_Data *data = elf_getdata(scn, NULL);
+    GElf_Shdr header;
+    if (!data || !gelf_getshdr(scn, &header) ||
+        ZSTD_decompress(section->expanded, size, packed.data, packed.size) != size)
+        return false;
+    data->d_buf = section->expanded;
+    data->d_size = size;
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+    return gelf_update_shdr(scn, &header);
+}
+
+static bool expand_section(Elf *elf, Elf_Scn *scn, struct section *section) {
+    GElf_Chdr header;
+    if (!gelf_getchdr(scn, &header) || header.ch_size / MOST_EXPANSION > section->contents.size)
+        return false;
+    if (header.ch_type == COMPRESSED_WITH_ZSTD)
+        return expand_zstd(elf, scn, header.ch_size, section);
+    return elf_compress(scn, 0, 0) > 0;
+}
+
+void elf_file_expand(struct elf_file *file) {
+    VECTOR_FOR_EACH (section, &file->sections) {
+        if (!(section->flags & SHF_COMPRESSED) || !text_starts_with(text_from(section->name), ".debug_"))
+            continue;
+        Elf_Scn *scn = elf_getscn(file->elf, section - file->sections.items);
+        Elf_Data *data = expand_section(file->elf, scn, section) ? elf_getdata(scn, NULL) : NULL;
+        section->contents = data ? (struct text){data->d_buf, data->d_size} : text_from("");
+    }
+}

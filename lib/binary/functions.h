@@ -1,0 +1,52 @@
+// The functions that DWARF describes, and the source that each stretch of their code came from.
+// Only the units and functions that are asked about are read.
+#pragma once
+
+#include "binary/binary.h"
+
+// One piece of a function's code, [start, end). Pieces of equal name are one function.
+struct function_range {
+    uint64_t start, end;
+    const char *name; // the linkage name, else the plain name
+};
+
+DEFINE_VECTOR(function_ranges, const struct function_range *);
+
+// Null if DWARF puts no function at `address`. Of functions folded into one, the first.
+const struct function_range *binary_function_range_at(struct binary *binary, uint64_t address);
+
+// Appends every piece of every function, in the order of their units.
+void binary_all_function_ranges(struct binary *binary, unsigned threads,
+                                struct function_ranges *ranges);
+
+// Appends every piece of every function in the unit that holds `address`.
+void binary_unit_function_ranges(struct binary *binary, uint64_t address,
+                                 struct function_ranges *ranges);
+
+// The same for all addresses of one unit, and 0 outside any.
+size_t binary_unit_number_at(struct binary *binary, uint64_t address);
+
+struct source_position {
+    const char *file;
+    uint32_t line, discriminator;
+};
+
+// A function's own body, or one inlined copy of it.
+struct source_scope {
+    const char *function;
+    const char *file; // of `line`
+    uint32_t line;    // where the function is declared
+    uint32_t depth;   // 1 for a function's own body
+    const struct source_scope *caller;
+    struct source_position call; // in `caller`
+};
+
+// Code from `address` up to that of the next place comes from `at`, in `scope`.
+struct source_place {
+    uint64_t address;
+    const struct source_scope *scope;
+    struct source_position at;
+};
+
+// Null where there is no debug information. Another place follows, at least to mark the end.
+const struct source_place *binary_place_at(struct binary *binary, uint64_t address);

@@ -1,0 +1,218 @@
+#include "binary/units.h"
+
+#include "binary/internal.h"
+#include "binary/symbols.h"
+#include "support/workers.h"
+
+struct unit_range {
+    uint64_t start, end;
+    size_t unit;
+};
+
+struct unit_table {
+    struct once read;
+    VECTOR(struct unit) units;
+    VECTOR(struct unit_range) ranges; // by address, and disjoint
+};
+
+struct unit_table *unit_table_new(void) {
+    return xcalloc(1, sizeof(struct unit_table));
+}
+
+static void unit_deinit(struct unit *unit) {
+    VECTOR_FOR_EACH (function, &unit->functions)
+        vector_deinit(&function->places);
+    vector_deinit(&unit->functions);
+    line_table_deinit(&unit->lines);
+    stack_cache_deinit(&unit->stacks);
+    arena_deinit(&unit->arena);
+}
+
+void unit_table_free(struct unit_table *table) {
+    VECTOR_FOR_EACH (unit, &table->units)
+        unit_deinit(unit);
+    vector_deinit(&table->units);
+    vector_deinit(&table->ranges);
+    free(table);
+}
+
+// A linker leaves the entries of code that it discards at or near address 0.
+static bool is_linked(const struct binary *binary, uint64_t start, uint64_t end) {
+    return start < end && start >= max_u64(binary->info.code_base, 1);
+}
+
+static int unit_range_compare(const void *left, const void *right) {
+    const struct unit_range *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->unit, b->unit);
+}
+
+// GNU ld points every copy of an inline function at the one that it kept. The first unit has it.
+static void remove_overlaps(struct unit_table *table) {
+    VECTOR_SORT(&table->ranges, unit_range_compare);
+    size_t kept = 0;
+    uint64_t covered = 0;
+    VECTOR_FOR_EACH (range, &table->ranges) {
+        if (range->end <= covered)
+            continue;
+        range->start = max_u64(range->start, covered);
+        covered = range->end;
+        table->ranges.items[kept++] = *range;
+    }
+    table->ranges.count = kept;
+}
+
+// Reads each unit's own ranges, since clang writes no .debug_aranges.
+static void read_units(struct binary *binary, struct unit_table *table) {
+    SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
+    for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
+        size_t before = table->ranges.count;
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit.die, at, &base, &start, &end)) > 0;)
+            if (is_linked(binary, start, end))
+                VECTOR_PUSH(&table->ranges, (struct unit_range){start, end, table->units.count});
+        if (table->ranges.count > before)
+            VECTOR_APPEND(&table->units)->offset = dwarf_dieoffset(&unit.die);
+    }
+    remove_overlaps(table);
+}
+
+static struct unit_table *binary_units(struct binary *binary) {
+    struct unit_table *table = binary->units;
+    if (once_begin(&table->read)) {
+        read_units(binary, table);
+        once_end(&table->read);
+    }
+    return table;
+}
+
+size_t binary_unit_number_at(struct binary *binary, uint64_t address) {
+    const struct unit_table *table = binary_units(binary);
+    size_t i = VECTOR_BISECT(range, &table->ranges, range->end <= address);
+    if (i == table->ranges.count || table->ranges.items[i].start > address)
+        return 0;
+    return table->ranges.items[i].unit + 1;
+}
+
+bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address) {
+    return !binary_unit_number_at(binary, address) && binary_function_name_at(binary, address);
+}
+
+static void add_function(const struct binary *binary, struct unit *unit, Dwarf_Die *die) {
+    const char *name = NULL;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+        if (!is_linked(binary, start, end) || !(name || (name = die_linkage_name(die))))
+            continue;
+        struct unit_function function = {
+            .range = {start, end, name}, .die = *die, .order = unit->functions.count};
+        VECTOR_PUSH(&unit->functions, function);
+    }
+}
+
+static void find_functions(const struct binary *binary, struct unit *unit, Dwarf_Die *parent,
+                           bool everywhere, unsigned depth) {
+    DIE_FOR_EACH_CHILD (die, parent) {
+        int tag = dwarf_tag(die);
+        if (tag == DW_TAG_subprogram &&
+            (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
+            add_function(binary, unit, die);
+        if ((everywhere || tag == DW_TAG_namespace) && depth < DIE_MOST_DEPTH)
+            find_functions(binary, unit, die, everywhere, depth + 1);
+    }
+}
+
+static int function_compare(const void *left, const void *right) {
+    const struct unit_function *a = left, *b = right;
+    return a->range.start != b->range.start ? COMPARE(a->range.start, b->range.start)
+                                            : COMPARE(a->order, b->order);
+}
+
+static void list_functions(const struct binary *binary, struct unit *unit, Dwarf_Die *root,
+                           bool everywhere) {
+    unit->functions.count = 0;
+    find_functions(binary, unit, root, everywhere, 0);
+    VECTOR_SORT(&unit->functions, function_compare);
+}
+
+struct unit_function *unit_function_at(const struct unit *unit, uint64_t address) {
+    size_t i = VECTOR_BISECT(function, &unit->functions, function->range.start <= address);
+    if (!i)
+        return NULL;
+    struct unit_function *function = &unit->functions.items[i - 1];
+    while (function > unit->functions.items && function[-1].range.start == function->range.start)
+        function--;
+    return address < function->range.end ? function : NULL;
+}
+
+static bool has_symbol_without_function(struct binary *binary, struct unit *unit) {
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit->die, at, &base, &start, &end)) > 0;) {
+        if (!is_linked(binary, start, end))
+            continue;
+        struct symbols symbols = binary_symbols_within(binary, start, end);
+        VECTOR_FOR_EACH (symbol, &symbols)
+            if (symbol->type == STT_FUNC && !unit_function_at(unit, symbol->address))
+                return true;
+    }
+    return false;
+}
+
+// Most entries are inside types and functions, and few definitions are: GCC's lambdas, for one.
+// So those are searched only if the symbols show that something is missing.
+static void index_unit(struct binary *binary, struct unit *unit) {
+    SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
+    struct dwarf_unit found;
+    if (!dwarf_reader_unit_at(reader, unit->offset, &found))
+        return;
+    unit->reader = reader;
+    unit->die = found.die;
+    Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
+    list_functions(binary, unit, &root, false);
+    if (has_symbol_without_function(binary, unit))
+        list_functions(binary, unit, &root, true);
+}
+
+static struct unit *indexed_unit(struct binary *binary, size_t index) {
+    struct unit *unit = &binary->units->units.items[index];
+    if (once_begin(&unit->indexed)) {
+        index_unit(binary, unit);
+        once_end(&unit->indexed);
+    }
+    return unit;
+}
+
+struct unit *binary_unit_at(struct binary *binary, uint64_t address) {
+    size_t number = binary_unit_number_at(binary, address);
+    return number ? indexed_unit(binary, number - 1) : NULL;
+}
+
+const struct function_range *binary_function_range_at(struct binary *binary, uint64_t address) {
+    const struct unit *unit = binary_unit_at(binary, address);
+    const struct unit_function *function = unit ? unit_function_at(unit, address) : NULL;
+    return function ? &function->range : NULL;
+}
+
+static void append_ranges(const struct unit *unit, struct function_ranges *ranges) {
+    VECTOR_FOR_EACH (function, &unit->functions)
+        VECTOR_PUSH(ranges, &function->range);
+}
+
+void binary_unit_function_ranges(struct binary *binary, uint64_t address,
+                                 struct function_ranges *ranges) {
+    const struct unit *unit = binary_unit_at(binary, address);
+    if (unit)
+        append_ranges(unit, ranges);
+}
+
+static void index_unit_on_worker(void *binary, unsigned worker, size_t index) {
+    (void)worker;
+    indexed_unit(binary, index);
+}
+
+void binary_all_function_ranges(struct binary *binary, unsigned threads,
+                                struct function_ranges *ranges) {
+    const struct unit_table *table = binary_units(binary);
+    workers_for_each(workers_count(threads), table->units.count, index_unit_on_worker, binary);
+    VECTOR_FOR_EACH (unit, &table->units)
+        append_ranges(unit, ranges);
+}

@@ -1,0 +1,38 @@
+// The compilation units that have code, and the functions in each. Private to this folder.
+#pragma once
+
+#include "binary/debug_info.h"
+#include "binary/functions.h"
+#include "binary/lines.h"
+#include "binary/once.h"
+#include "support/map.h"
+
+struct unit_function {
+    struct function_range range;
+    Dwarf_Die die;
+    size_t order; // in the unit
+    struct once placed;
+    VECTOR(struct source_place) places; // by address, the last one marking the end
+};
+
+DEFINE_MAP(stack_cache, uint64_t, struct inline_stack, hash_u64, u64_equal);
+
+struct unit {
+    Dwarf_Off offset;
+    struct once indexed;
+    VECTOR(struct unit_function) functions; // by address
+
+    // The entries came from this reader, whose lock also guards the rest.
+    struct dwarf_reader *reader;
+    Dwarf_Die die;
+    bool has_lines;
+    struct line_table lines;
+    struct stack_cache stacks; // by the address of a place
+    struct arena arena;
+};
+
+// The unit whose code includes `address`, with its functions, or null.
+struct unit *binary_unit_at(struct binary *binary, uint64_t address);
+
+// The first of the functions that start nearest below `address`, if it reaches that far.
+struct unit_function *unit_function_at(const struct unit *unit, uint64_t address);
