@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/access.h"
-#include "support/base.h"
+#include "support/text.h"
 
 struct branch {
     uint64_t from, to;
@@ -38,8 +38,10 @@ struct sample {
 
     const struct branch *branches; // newest first
     size_t branch_count;
-    const uint64_t *callers; // the user-space call stack: `ip`, then return addresses
+    const uint64_t *callers; // the call stack: `ip`, then return addresses
     size_t caller_count;
+    // The file of each caller, or null. Some versions of perf script print offsets in these files.
+    const struct text *caller_files;
     const struct access *accesses; // oldest first
     size_t access_count;
     const uint64_t *registers;
