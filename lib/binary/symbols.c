@@ -64,6 +64,7 @@ static void read_symbols(const struct elf_file *file, const struct section *tabl
                 .type = ELF64_ST_TYPE(entry.st_info),
                 .binding = ELF64_ST_BIND(entry.st_info),
                 .in_code = file->sections.items[entry.st_shndx].flags & SHF_EXECINSTR,
+                .is_hidden = ELF64_ST_VISIBILITY(entry.st_other) != STV_DEFAULT,
             };
     }
 }

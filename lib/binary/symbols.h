@@ -10,6 +10,7 @@ struct symbol {
     uint8_t type;     // STT_*
     uint8_t binding;  // STB_*
     bool in_code;     // in an executable section
+    bool is_hidden;   // global in its object file, even if the linker then made it local
 };
 
 DEFINE_VECTOR(symbols, struct symbol);
