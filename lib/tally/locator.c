@@ -1,0 +1,79 @@
+#include "tally/locator.h"
+
+#include "tally/image.h"
+
+void locator_refresh(struct locator *locator) {
+    memset(locator->threads, 0, sizeof(locator->threads));
+    locator->space = NULL;
+}
+
+void locator_enter(struct locator *locator, const struct sample *sample) {
+    struct recent_thread *thread = &locator->threads[sample->tid % RECENT_THREADS];
+    const struct residence *residence = &thread->residence;
+    if (!residence->space || thread->pid != sample->pid || thread->tid != sample->tid ||
+        sample->order < residence->first_order || sample->order > residence->last_order)
+        *thread = (struct recent_thread){sample->pid, sample->tid,
+                                         processes_find(locator->processes, sample)};
+    if (locator->space != residence->space)
+        memset(locator->places, 0, sizeof(locator->places));
+    locator->space = residence->space;
+    locator->pid = residence->pid;
+}
+
+static bool place_holds(const struct place *place, uint64_t address) {
+    return address - place->start < place->size;
+}
+
+const struct place *locator_place(struct locator *locator, uint64_t address) {
+    for (size_t i = 0; i < RECENT_PLACES; i++)
+        if (place_holds(&locator->places[i], address))
+            return &locator->places[i];
+    struct place *place = &locator->places[locator->next_place++ % RECENT_PLACES];
+    *place = space_place(locator->space, address);
+    return place;
+}
+
+void locator_tag_branches(struct locator *locator, const struct sample *sample,
+                          struct branch *tagged) {
+    struct place place = {0};
+    for (size_t i = 0, count = sample->branch_count; i < count; i++) {
+        struct branch branch = sample->branches[i];
+        if (!place_holds(&place, branch.to))
+            place = *locator_place(locator, branch.to);
+        tagged[i].to = place_code(&place, branch.to);
+        if (!place_holds(&place, branch.from))
+            place = *locator_place(locator, branch.from);
+        tagged[i].from = place_code(&place, branch.from);
+    }
+}
+
+static const struct module *module_of_file(struct locator *locator, struct text file) {
+    if (!locator->frame_module || !text_equal(file, buffer_text(&locator->frame_file))) {
+        locator->frame_file.count = 0;
+        buffer_put(&locator->frame_file, file.data, file.size);
+        locator->frame_module =
+            catalog_module(locator->processes->catalog, locator->processes->recording,
+                           &(struct change){.name = buffer_string(&locator->frame_file)});
+    }
+    return locator->frame_module;
+}
+
+struct place locator_frame_place(struct locator *locator, const struct sample *sample,
+                                 size_t frame) {
+    uint64_t address = sample->callers[frame];
+    struct place place = *locator_place(locator, address);
+    if (!sample->caller_files || !sample->caller_files[frame].size)
+        return place;
+    const struct module *module = module_of_file(locator, sample->caller_files[frame]);
+    if (place.module && (place.module->path == module->path ||
+                         (place.is_code && place.module->candidate == module->candidate)))
+        return place;
+    uint64_t linked = 0;
+    if (module->candidate)
+        linked = image_code_at_offset(binary_info(module->candidate->target.binary), address);
+    return (struct place){address, 1, module, module->tag + linked - address, linked != 0};
+}
+
+void locator_deinit(struct locator *locator) {
+    buffer_deinit(&locator->frame_file);
+}
