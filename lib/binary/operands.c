@@ -82,7 +82,8 @@ bool binary_memory_operand(struct binary *binary, uint64_t address, struct memor
     return decode_at(binary, address, &decoded) && describe_operand(&decoded, address, out);
 }
 
-static bool changes_own_address(const struct decoded *decoded, const struct memory_operand *memory) {
+static bool changes_own_address(const struct decoded *decoded,
+                                const struct memory_operand *memory) {
     for (size_t i = 0; i < decoded->instruction.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
         if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||

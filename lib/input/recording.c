@@ -81,8 +81,8 @@ const char *recording_intern(struct recording *recording, struct text text) {
 }
 
 struct build_id recording_build_id(struct recording *recording, const char *path) {
-    const struct build_id *id =
-        build_id_index_find(&recording->build_ids, recording_name(recording, text_from(path), NULL));
+    const struct build_id *id = build_id_index_find(
+        &recording->build_ids, recording_name(recording, text_from(path), NULL));
     return id ? *id : (struct build_id){0};
 }
 

@@ -31,7 +31,7 @@ struct change {
 };
 
 struct event {
-    const char *name; // can be empty until the recording has ended
+    const char *name;          // can be empty until the recording has ended
     bool has_partial_branches; // its branch stacks leave kinds of branch out, and are not yielded
 };
 
@@ -44,9 +44,9 @@ struct chunk {
     struct buffer bytes;
     bool has_samples;
     VECTOR(struct sample_place) places; // in a binary recording
-    uint64_t position;   // of the first byte, in a text
-    uint64_t last_order; // no sample in the chunk is later
-    uint64_t rounds;     // finished by the end of the chunk
+    uint64_t position;                  // of the first byte, in a text
+    uint64_t last_order;                // no sample in the chunk is later
+    uint64_t rounds;                    // finished by the end of the chunk
 };
 
 DEFINE_MAP(build_id_index, struct name, struct build_id, name_hash, name_equal);

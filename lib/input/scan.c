@@ -162,9 +162,10 @@ struct error *recording_scan(struct recording *recording, unsigned worker_count,
         TRY(scan_again(&scan, worker_count));
     report_changes(&scan, UINT64_MAX);
     if (scan.late_changes)
-        recording_warn(recording,
-                       error_hint(error_new("mappings came too long after their samples for a pipe, "
-                                            "so some samples may be dropped or misplaced"),
-                                  "save the recording to a file, and pass that"));
+        recording_warn(
+            recording,
+            error_hint(error_new("mappings came too long after their samples for a pipe, "
+                                 "so some samples may be dropped or misplaced"),
+                       "save the recording to a file, and pass that"));
     return NULL;
 }

@@ -16,6 +16,8 @@ const struct drop_description drop_descriptions[DROP_REASON_COUNT] = {
                           "pass the binary that was recorded, or record this one again"},
     [DROP_NO_LINE_TABLES] = {"no_line_tables", "in code built without line tables",
                              "build all of it with $(hearth flags --record), and record again"},
+    [DROP_NO_BRANCHES] = {"no_branches", "whose branch stack is empty",
+                          "a few are normal; for many, record with -j any,u"},
     [DROP_OTHER_EVENT] = {"other_event", "of other events", "choose one with --event"},
     [DROP_FILTERED] = {"filtered", "outside --pid or --time", "widen the filter to include them"},
     [DROP_MALFORMED] = {"malformed", "that are damaged or have no address",

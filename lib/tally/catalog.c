@@ -44,7 +44,8 @@ static struct candidate *add_candidate(struct catalog *catalog, struct binary *b
                                        const char *path) {
     struct candidate *candidate = xcalloc(1, sizeof(*candidate));
     candidate->target.binary = binary;
-    candidate->target.name = names_string(&catalog->paths, names_intern(&catalog->paths, path_base(path)));
+    candidate->target.name =
+        names_string(&catalog->paths, names_intern(&catalog->paths, path_base(path)));
     candidate->real_path = realpath(binary_info(binary)->path, NULL);
     if (!candidate->real_path)
         candidate->real_path = xstrdup(binary_info(binary)->path);
@@ -127,7 +128,7 @@ static void match_by_search(struct catalog *catalog, struct module *module, cons
 
 // Programs that move their code onto huge pages leave a mapping of one of these kinds.
 static bool is_anonymous(struct text name) {
-    static const char *const prefixes[] = {"//anon",  "/anon_hugepage", "/dev/zero",   "/SYSV",
+    static const char *const prefixes[] = {"//anon",  "/anon_hugepage", "/dev/zero",       "/SYSV",
                                            "/memfd:", "/tmp/perf-",     "/dev/hugepages/", "[anon",
                                            "[heap",   "[stack"};
     for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++)
@@ -184,7 +185,7 @@ const struct module *catalog_module(struct catalog *catalog, struct recording *r
 
     pthread_mutex_lock(&catalog->lock);
     struct name name = names_intern_text(&catalog->paths, path);
-    struct module_key key = {.path = name.id, .id = id};
+    struct module_key key = {.path = name, .id = id};
     struct module **slot = module_index_slot(&catalog->index, key);
     if (!*slot) {
         *slot = add_module(catalog, names_string(&catalog->paths, name));

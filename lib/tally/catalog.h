@@ -14,7 +14,7 @@ struct candidate {
     struct error *flaw;      // why a named binary cannot give a profile of code
     struct u64_map data_ips; // of data samples, which stand in when there is no other kind
     uint64_t used;
-    bool is_target;
+    bool has_code_samples, is_target;
 };
 
 enum match {
@@ -42,14 +42,15 @@ struct module {
     enum drop_reason reason; // without a candidate
     struct error *problem;   // if it might have been wanted
 
-    uint64_t dropped[DROP_REASON_COUNT]; // the tally's notes, for its explanations
-    struct error *refusal;               // why the samples of a candidate did not fit it
+    // The tally's notes, for its explanations.
+    uint64_t used, dropped[DROP_REASON_COUNT];
+    struct error *refusal; // why the samples of a candidate did not fit it
 };
 
 struct module_key {
-    uint32_t path;       // a name
-    struct build_id id;  // with size 0 and ...
-    uint8_t has_shape;   // ... this set, the module that matches by shape
+    struct name path;
+    struct build_id id;
+    bool has_shape; // a file's mappings that match by shape are a module of their own
     uint8_t padding[2];
 };
 

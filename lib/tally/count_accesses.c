@@ -78,7 +78,8 @@ void count_accesses(struct counter *counter) {
             continue;
         if (tag_of(address) == tag_of(last_address) && address != last_address &&
             sample->accesses[i].ip != last_ip) {
-            struct address_pair pair = {min_u64(address, last_address), max_u64(address, last_address)};
+            struct address_pair pair = {min_u64(address, last_address),
+                                        max_u64(address, last_address)};
             count_add(pair_counts_slot(&counter->current->pairs, pair), counter->weight);
         }
         last_address = address;
@@ -99,7 +100,8 @@ void count_accesses_from_registers(struct counter *counter, uint64_t tagged_ip) 
         const struct memory_operand *operand = &nearby->items[i];
         struct access access = {
             .ip = operand->instruction + bias, .size = operand->size, .kind = operand->kind};
-        if (operand_address(operand, sample->registers, sample->register_mask, bias, &access.address))
+        if (operand_address(operand, sample->registers, sample->register_mask, bias,
+                            &access.address))
             count_access(counter, &access);
     }
 }

@@ -48,7 +48,8 @@ static void count_steps(struct counter *counter) {
     const bool bridges_gaps = counter->options->like_llvm_profgen;
     const uint64_t weight = counter->weight;
     uint64_t first = ADDRESS_EXTERNAL;
-    for (const struct branch *oldest = counter->branches.items, *branch = oldest + counter->branches.count;
+    for (const struct branch *oldest = counter->branches.items,
+                             *branch = oldest + counter->branches.count;
          branch != oldest;) {
         branch--;
         if ((branch->from | branch->to) == ADDRESS_EXTERNAL) {
@@ -121,7 +122,8 @@ static void drop_unbooked_sample(struct counter *counter) {
     else if (!module->candidate)
         drop_sample(counter, module, module->reason);
     else // mapped from the binary's file, where this build has no code
-        drop_sample(counter, module, module->match == MATCH_SHAPE ? DROP_OTHER_BINARY : DROP_WRONG_BUILD);
+        drop_sample(counter, module,
+                    module->match == MATCH_SHAPE ? DROP_OTHER_BINARY : DROP_WRONG_BUILD);
 }
 
 static bool passes_filters(struct counter *counter) {
@@ -174,9 +176,11 @@ void counter_count(struct counter *counter, struct sample_reader *reader) {
     for (const struct sample *sample; (sample = sample_reader_next(reader));) {
         enum sample_kind kind = kind_of(counter, sample);
         counter->sample = sample;
-        counter->current = series_slot(&counter->series, (size_t)sample->event * SAMPLE_KIND_COUNT + kind);
+        counter->current =
+            series_slot(&counter->series, (size_t)sample->event * SAMPLE_KIND_COUNT + kind);
         count_add(&counter->current->samples, sample->repeats);
-        counter->digest += hash_combine(sample->time ^ (uint64_t)sample->tid << 32, sample_address(sample));
+        counter->digest +=
+            hash_combine(sample->time ^ (uint64_t)sample->tid << 32, sample_address(sample));
         locator_enter(&counter->locator, sample);
         if (sample->malformed)
             drop_sample(counter, NULL, DROP_MALFORMED);

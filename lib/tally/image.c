@@ -40,7 +40,8 @@ bool image_find_bias(const struct binary_info *binary, const struct change *mapp
 
 bool image_explains(const struct binary_info *binary, uint64_t bias, const struct change *mapping) {
     VECTOR_FOR_EACH (segment, &binary->segments)
-        if (bias_if_segment(segment, mapping) == bias && (segment->executable || !mapping->executable))
+        if (bias_if_segment(segment, mapping) == bias &&
+            (segment->executable || !mapping->executable))
             return true;
     return false;
 }

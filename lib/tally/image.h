@@ -8,7 +8,8 @@
 #include "input/recording.h"
 
 // False if the binary has no segment that `mapping` could be.
-bool image_find_bias(const struct binary_info *binary, const struct change *mapping, uint64_t *bias);
+bool image_find_bias(const struct binary_info *binary, const struct change *mapping,
+                     uint64_t *bias);
 
 // Whether an image with `bias` would have `mapping` among its own.
 bool image_explains(const struct binary_info *binary, uint64_t bias, const struct change *mapping);

@@ -42,6 +42,7 @@ void locator_tag_branches(struct locator *locator, const struct sample *sample,
                           struct branch *tagged);
 
 // Where a frame of the sample's call stack lies. Its address may be an offset in its file.
-struct place locator_frame_place(struct locator *locator, const struct sample *sample, size_t frame);
+struct place locator_frame_place(struct locator *locator, const struct sample *sample,
+                                 size_t frame);
 
 void locator_deinit(struct locator *locator);

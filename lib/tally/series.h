@@ -13,7 +13,8 @@ struct step {
 };
 
 static inline uint64_t step_hash(struct step step) {
-    uint64_t mixed = step.first * 0x9e3779b97f4a7c15U + (step.from ^ step.to << 24) * 0xd6e8feb86659fd93U;
+    uint64_t mixed =
+        step.first * 0x9e3779b97f4a7c15U + (step.from ^ step.to << 24) * 0xd6e8feb86659fd93U;
     return mixed ^ mixed >> 32;
 }
 

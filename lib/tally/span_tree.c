@@ -56,8 +56,8 @@ const struct span_tree *span_tree_put(struct arena *arena, const struct span_tre
     struct span head = span_tree_find(tree, span.start), tail = span_tree_find(tree, span.end - 1);
     head.end = span.start;
     tail.start = span.end;
-    const struct span_tree *middle =
-        join(arena, leaf_new(arena, head), join(arena, leaf_new(arena, span), leaf_new(arena, tail)));
+    const struct span_tree *middle = join(
+        arena, leaf_new(arena, head), join(arena, leaf_new(arena, span), leaf_new(arena, tail)));
     return join(arena, spans_below(arena, tree, span.start),
                 join(arena, middle, spans_above(arena, tree, span.end)));
 }

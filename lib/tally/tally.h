@@ -41,6 +41,7 @@ struct run {
 
 struct target {
     struct binary *binary;
+    const char *name; // the base name that the user or the recording gave it
     struct counts counts;
     VECTOR(struct run) runs;
 };
@@ -54,6 +55,9 @@ DEFINE_GUARD(struct tally, tally_close)
 // Counts one recording: perf.data, `perf script` text or `perf report -D` text.
 MUST_USE struct error *tally_add(struct tally *tally, struct stream *input);
 
+// As above, for its data accesses alone. With `like_llvm_profgen`, tally_add leaves those out.
+MUST_USE struct error *tally_add_accesses(struct tally *tally, struct stream *input);
+
 // Settles the targets. Fails, with the likeliest cause, if no sample was used.
 MUST_USE struct error *tally_finish(struct tally *tally);
 
@@ -62,3 +66,6 @@ size_t tally_target_count(const struct tally *tally);
 struct target *tally_target(struct tally *tally, size_t index);
 
 const struct account *tally_account(const struct tally *tally);
+
+// The binaries that lost the most samples to `reason`, as a phrase to be freed. Null if none did.
+char *tally_drop_places(const struct tally *tally, enum drop_reason reason);

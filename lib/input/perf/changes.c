@@ -3,7 +3,8 @@
 
 #include <sys/mman.h>
 
-static void read_mapping(struct recording *recording, struct record *record, struct change *change) {
+static void read_mapping(struct recording *recording, struct record *record,
+                         struct change *change) {
     struct cursor *body = &record->body;
     change->kind = CHANGE_MAP;
     change->tid = cursor_u32(body);

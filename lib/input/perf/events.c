@@ -108,7 +108,7 @@ uint64_t perf_record_time(const struct perf_reader *perf, struct cursor body) {
             u64_map_find(&perf->layout_by_id, read_from_end(body, sizeof(uint64_t)));
         type = perf->layouts.items[index ? *index : 0].sample_type;
     }
-    return read_from_end(body,
-                         fields_size(type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                                               PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+    return read_from_end(body, fields_size(type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                                     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+                                                     PERF_SAMPLE_IDENTIFIER));
 }

@@ -98,7 +98,8 @@ struct error *perf_read_features(struct recording *recording) {
                      &table_bytes, &table));
     uint64_t end = perf->data_end;
     for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++) {
-        struct section section = has_feature(perf, feature) ? section_parse(&table) : (struct section){0};
+        struct section section =
+            has_feature(perf, feature) ? section_parse(&table) : (struct section){0};
         if (!section.size)
             continue;
         end = max_u64(end, saturating_add(section.offset, section.size));

@@ -184,8 +184,8 @@ static struct error *open_next_part(struct recording *recording) {
     ZSTD_freeDStream(TAKE(perf->zstd));
     perf->data_end = UINT64_MAX;
     while (!perf->part && !recording->ended) {
-        SCOPED(freep) char *path = xasprintf("%.*sdata.%u", (int)(path_base(first) - first), first,
-                                             perf->next_part++);
+        SCOPED(freep) char *path =
+            xasprintf("%.*sdata.%u", (int)(path_base(first) - first), first, perf->next_part++);
         SCOPED(closep) int fd = -1;
         recording->ended = access(path, F_OK) != 0;
         if (recording->ended)

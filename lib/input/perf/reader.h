@@ -63,7 +63,8 @@ static inline struct record record_read(struct cursor *records) {
     struct record record = {.type = cursor_u32(records)};
     record.misc = cursor_u16(records);
     record.size = cursor_u16(records);
-    record.body = cursor_slice(records, max_u64(record.size, RECORD_HEADER_SIZE) - RECORD_HEADER_SIZE);
+    record.body =
+        cursor_slice(records, max_u64(record.size, RECORD_HEADER_SIZE) - RECORD_HEADER_SIZE);
     return record;
 }
 

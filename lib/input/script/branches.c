@@ -55,7 +55,8 @@ static inline const char *read_address(const char *at, const char *end, uint64_t
 static const char *skip_word(const char *at, const char *end) {
     for (;; at += 8) {
         uint64_t word = load_word(at, end);
-        uint64_t blanks = ~(bytes_at_least(word & EACH_BYTE(0x7f), ' ' + 1) | word) & EACH_BYTE(0x80);
+        uint64_t blanks =
+            ~(bytes_at_least(word & EACH_BYTE(0x7f), ' ' + 1) | word) & EACH_BYTE(0x80);
         if (blanks)
             return at + __builtin_ctzll(blanks) / 8;
     }

@@ -59,7 +59,8 @@ static struct details read_details(struct sample_reader *reader, struct text *re
     return details;
 }
 
-bool script_read_dumped_sample(struct sample_reader *reader, struct text record, struct text *rest) {
+bool script_read_dumped_sample(struct sample_reader *reader, struct text record,
+                               struct text *rest) {
     struct sample *sample = &reader->sample;
     if (!text_take_prefix(&record, "SAMPLE("))
         return false;

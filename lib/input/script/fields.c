@@ -35,9 +35,9 @@ static bool word_is_address(struct text word, uint64_t *address) {
 }
 
 static void read_registers(struct sample_reader *reader, struct text rest) {
-    static const char *const names[] = {"AX", "BX",  "CX",  "DX",  "SI",  "DI",  "BP",  "SP",
-                                        "IP", "FLAGS", "CS", "SS", "DS",  "ES",  "FS",  "GS",
-                                        "R8", "R9",  "R10", "R11", "R12", "R13", "R14", "R15"};
+    static const char *const names[] = {"AX", "BX",    "CX",  "DX",  "SI",  "DI",  "BP",  "SP",
+                                        "IP", "FLAGS", "CS",  "SS",  "DS",  "ES",  "FS",  "GS",
+                                        "R8", "R9",    "R10", "R11", "R12", "R13", "R14", "R15"};
     for (struct text word; text_take_word(&rest, &word);)
         for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
             struct text value = word;

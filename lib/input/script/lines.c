@@ -139,10 +139,12 @@ static void weigh_line(struct script_shape *shape, struct shape_evidence *seen,
         shape->is_known = true;
         shape->indents_frames |= char_is_blank(line->fields.data[0]);
         bool is_tabbed = starts_with_tab(line);
-        if (above->kind == LINE_HEADER && (is_timed_header(above->fields) || (is_tabbed && seen->tabbed_run)))
+        if (above->kind == LINE_HEADER &&
+            (is_timed_header(above->fields) || (is_tabbed && seen->tabbed_run)))
             shape->has_stacks = shape->has_headers = true;
         seen->run_was_parted |= seen->tabbed_run && seen->after_blank;
-        seen->tabbed_run |= is_tabbed && starts_with_tab(above) && seen->address_run && !seen->after_blank;
+        seen->tabbed_run |=
+            is_tabbed && starts_with_tab(above) && seen->address_run && !seen->after_blank;
     }
     seen->address_run = line->kind == LINE_ADDRESS ? seen->address_run + 1 : 0;
     seen->previous = *line;

@@ -37,7 +37,8 @@ struct script_reader {
 // lines.c
 bool script_take_line(struct text *rest, struct line *line);
 bool script_word_is_time(struct text word, uint64_t *nanoseconds);
-bool script_repeat_count(const struct script_shape *shape, const struct line *line, uint64_t *count);
+bool script_repeat_count(const struct script_shape *shape, const struct line *line,
+                         uint64_t *count);
 struct script_shape script_find_shape(struct text text);
 size_t script_whole_samples_size(const struct script_shape *shape, struct text text);
 

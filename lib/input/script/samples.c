@@ -98,7 +98,8 @@ static bool read_one_line_sample(struct sample_reader *reader, const struct scri
 }
 
 static bool read_sample(struct sample_reader *reader, const struct line *line, struct text *rest) {
-    const struct script_shape *shape = &((const struct script_reader *)reader->recording->reader)->shape;
+    const struct script_shape *shape =
+        &((const struct script_reader *)reader->recording->reader)->shape;
     switch (line->kind) {
     case LINE_RECORD:
         return script_read_dumped_sample(reader, line->fields, rest);
