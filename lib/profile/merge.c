@@ -29,7 +29,8 @@ static void merge_counts(struct merger *merger, struct name_counts *into,
 }
 
 // Whether `from` is to be added. A record without a checksum yields to any that has one.
-static bool settle_checksum(struct merger *merger, struct samples *into, const struct samples *from) {
+static bool settle_checksum(struct merger *merger, struct samples *into,
+                            const struct samples *from) {
     if (into->checksum == from->checksum)
         return true;
     merger->conflicts += into->checksum && from->checksum;
@@ -122,27 +123,32 @@ static struct error *check_trait(bool into, bool from, const char *what) {
                       "make all the profiles from the same kind of build, with the same options");
 }
 
-static struct error *merge_traits(struct profile *into, const struct profile *from) {
-    struct profile_traits *sum = &into->traits;
-    const struct profile_traits *added = &from->traits;
-    if (!from->roots.count)
+struct error *profile_check_addable(const struct profile *into, const struct profile *from) {
+    const struct profile_traits *sum = &into->traits, *added = &from->traits;
+    if (!into->roots.count || !from->roots.count)
         return NULL;
-    if (!into->roots.count)
-        *sum = *added;
     TRY(check_trait(sum->full_contexts, added->full_contexts, "calling contexts"));
     TRY(check_trait(sum->probes, added->probes, "pseudo-probes"));
     TRY(check_trait(sum->flow_sensitive, added->flow_sensitive, "flow-sensitive discriminators"));
-    TRY(check_trait(sum->md5_names, added->md5_names, "MD5 names"));
-    sum->preinlined |= added->preinlined;
-    sum->partial |= added->partial;
-    sum->unique_suffixes |= added->unique_suffixes;
-    return NULL;
+    return check_trait(sum->md5_names, added->md5_names, "MD5 names");
+}
+
+static void merge_traits(struct profile *into, const struct profile *from) {
+    if (!from->roots.count)
+        return;
+    if (!into->roots.count)
+        into->traits = from->traits;
+    into->traits.preinlined |= from->traits.preinlined;
+    into->traits.partial |= from->traits.partial;
+    into->traits.unique_suffixes |= from->traits.unique_suffixes;
 }
 
 struct error *profile_merge(struct profile *into, const struct profile *from, uint64_t weight,
                             uint64_t *conflicts) {
-    TRY(merge_traits(into, from));
-    SCOPED(freep) struct name *translations = xcalloc(names_limit(&from->names), sizeof(struct name));
+    TRY(profile_check_addable(into, from));
+    merge_traits(into, from);
+    SCOPED(freep) struct name *translations =
+        xcalloc(names_limit(&from->names), sizeof(struct name));
     struct merger merger = {into, &from->names, translations, weight, 0};
     merge_roots(&merger, from);
     merge_symbols(&merger, from);

@@ -8,6 +8,10 @@
 #include "profile/profile.h"
 #include "support/error.h"
 
+// Fails if the two are of kinds that cannot be added, such as lines and pseudo-probes.
+MUST_USE struct error *profile_check_addable(const struct profile *into,
+                                             const struct profile *from);
+
 // Adds `weight` times `from`, tables included. Fails, with `into` unchanged, if their kinds differ.
 // `conflicts`, unless null, grows by one for each clash of checksums.
 MUST_USE struct error *profile_merge(struct profile *into, const struct profile *from,
