@@ -1,0 +1,61 @@
+#include "report/views/views.h"
+
+// Merged builds may disagree about a name. The choice must not depend on the order of the rows.
+static void index_sources(struct subject *subject) {
+    TABLE_FOR_EACH (source, &subject->profile->tables, sources) {
+        const struct source_row **known = &subject->sources[source->function.id];
+        if (!*known || subject_compare(subject, source->file, (*known)->file) < 0)
+            *known = source;
+    }
+}
+
+static void index_objects(struct subject *subject) {
+    TABLE_FOR_EACH (object, &subject->profile->tables, objects) {
+        const struct object_row **known = &subject->objects[object->object.id];
+        if (!*known || subject_compare(subject, object->name, (*known)->name) < 0)
+            *known = object;
+    }
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void number_processes(struct subject *subject) {
+    TABLE_FOR_EACH (access, &subject->profile->tables, accesses)
+        u64_map_slot(&subject->processes, access->process);
+    TABLE_FOR_EACH (traffic, &subject->profile->tables, traffic)
+        u64_map_slot(&subject->processes, traffic->process);
+    SCOPED(vector_deinit) VECTOR(uint64_t) ids = {0};
+    MAP_FOR_EACH (process, &subject->processes)
+        VECTOR_PUSH(&ids, process->key);
+    VECTOR_SORT(&ids, compare_ids);
+    for (size_t i = 0; i < ids.count; i++)
+        *u64_map_slot(&subject->processes, ids.items[i]) = i + 1;
+}
+
+static void subject_deinit(struct subject *subject) {
+    free((void *)subject->sources);
+    free((void *)subject->objects);
+    u64_map_deinit(&subject->processes);
+}
+
+json_object *facts_gather(const struct profile *profile, const struct fact_options *options) {
+    SCOPED(subject_deinit) struct subject subject = {
+        .profile = profile,
+        .options = options,
+        .facts = json_object_new_object(),
+        .sources = xcalloc(names_limit(&profile->names), sizeof(*subject.sources)),
+        .objects = xcalloc(names_limit(&profile->names), sizeof(*subject.objects)),
+    };
+    subject.totals = json_set_object(subject.facts, "totals");
+    index_sources(&subject);
+    index_objects(&subject);
+    number_processes(&subject);
+
+    view_functions(&subject);
+    view_tree(&subject);
+    view_objects(&subject);
+    view_summary(&subject);
+    return subject.facts;
+}

@@ -1,0 +1,110 @@
+#include "report/json.h"
+
+#include <stdio.h>
+
+// The size of the well-formed UTF-8 character that `rest` starts with, or 0.
+static size_t character_size(struct text rest) {
+    static const uint32_t least_codes[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = rest.data[0];
+    if (lead < 0x80)
+        return 1;
+    size_t size = __builtin_clz(~((uint32_t)lead << 24));
+    if (size < 2 || size > 4 || size > rest.size)
+        return 0;
+    uint32_t code = lead & 0x7f >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((rest.data[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (rest.data[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= least_codes[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
+json_object *json_text(struct text text) {
+    SCOPED(buffer_deinit) struct buffer valid = {0};
+    VECTOR_RESERVE(&valid, text.size + 1);
+    while (text.size) {
+        size_t size = character_size(text);
+        if (size)
+            buffer_put(&valid, text.data, size);
+        else
+            buffer_put_string(&valid, "\uFFFD");
+        text = text_skip(text, size ? size : 1);
+    }
+    return json_object_new_string_len(valid.items, (int)valid.count);
+}
+
+static json_object *json_set(json_object *object, const char *key, json_object *value) {
+    SCOPED(json_releasep) json_object *valid_key = json_text(text_from(key));
+    json_object_object_add(object, json_object_get_string(valid_key), value);
+    return value;
+}
+
+void json_set_count(json_object *object, const char *key, uint64_t count) {
+    json_set(object, key, json_object_new_uint64(count));
+}
+
+void json_set_share(json_object *object, const char *key, uint64_t part, uint64_t whole) {
+    double share = whole ? (double)part / (double)whole : 0;
+    char digits[32];
+    snprintf(digits, sizeof(digits), "%.6g", share);
+    json_set(object, key, json_object_new_double_s(share, digits));
+}
+
+void json_set_flag(json_object *object, const char *key, bool flag) {
+    json_set(object, key, json_object_new_boolean(flag));
+}
+
+void json_set_string(json_object *object, const char *key, const char *string) {
+    json_set(object, key, json_text(text_from(string)));
+}
+
+void json_set_format(json_object *object, const char *key, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    SCOPED(freep) char *string = xvasprintf(format, values);
+    va_end(values);
+    json_set_string(object, key, string);
+}
+
+json_object *json_set_object(json_object *object, const char *key) {
+    return json_set(object, key, json_object_new_object());
+}
+
+json_object *json_set_list(json_object *object, const char *key) {
+    return json_set(object, key, json_object_new_array_ext(1));
+}
+
+json_object *json_append_object(json_object *list) {
+    json_object *object = json_object_new_object();
+    json_object_array_add(list, object);
+    return object;
+}
+
+json_object *json_member(json_object *object, const char *key) {
+    return json_object_object_get(object, key);
+}
+
+uint64_t json_count(json_object *object, const char *key) {
+    return json_object_get_uint64(json_member(object, key));
+}
+
+double json_real(json_object *object, const char *key) {
+    return json_object_get_double(json_member(object, key));
+}
+
+const char *json_string(json_object *object, const char *key) {
+    const char *string = json_object_get_string(json_member(object, key));
+    return string ? string : "";
+}
+
+size_t json_length(json_object *list) {
+    return list ? json_object_array_length(list) : 0;
+}
+
+void json_write(json_object *value, struct buffer *out) {
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    buffer_put_string(out, json_object_to_json_string_ext(value, style));
+    buffer_put_u8(out, '\n');
+}

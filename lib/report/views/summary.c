@@ -1,0 +1,129 @@
+// What was recorded, what was dropped, and whether that is enough.
+#include "report/views/views.h"
+#include "support/drop_reason.h"
+
+#include <math.h>
+
+enum {
+    WANTED_SIGHTINGS = 25,     // of a function, whose share is then known to about a fifth
+    LEAST_SIGHTINGS = 500,     // in all: with fewer, a hot function may not have been seen yet
+    BRANCHES_PER_SIGHTING = 16 // a long burst tells about as much as several hardware stacks
+};
+
+DEFINE_VECTOR(run_rows, struct run_row);
+
+static int compare_runs(const void *left, const void *right, void *subject) {
+    const struct run_row *a = left, *b = right;
+    int order = subject_compare(subject, a->binary, b->binary);
+    order = order ? order : subject_compare(subject, a->build_id, b->build_id);
+    order = order ? order : subject_compare(subject, a->method, b->method);
+    return order ? order : subject_compare(subject, a->event, b->event);
+}
+
+static void run_add(struct run_row *sum, const struct run_row *run) {
+    sum->samples = saturating_add(sum->samples, run->samples);
+    sum->used = saturating_add(sum->used, run->used);
+    sum->branches = saturating_add(sum->branches, run->branches);
+    sum->lost = saturating_add(sum->lost, run->lost);
+}
+
+static void set_run_counts(json_object *row, const struct run_row *sum) {
+    json_set_count(row, "samples", sum->samples);
+    json_set_count(row, "used", sum->used);
+    json_set_count(row, "branches", sum->branches);
+    json_set_count(row, "lost", sum->lost);
+}
+
+// A fleet has thousands of runs, so those that were recorded alike share a row.
+static struct run_row list_recordings(const struct subject *subject, json_object *list) {
+    SCOPED(vector_deinit) struct run_rows runs = {0};
+    TABLE_FOR_EACH (run, &subject->profile->tables, runs)
+        VECTOR_PUSH(&runs, *run);
+    VECTOR_SORT_WITH(&runs, compare_runs, subject);
+    struct run_row all = {0};
+    for (size_t first = 0, end = 0; first < runs.count; first = end) {
+        const struct run_row *run = &runs.items[first];
+        struct run_row sum = {0};
+        while (end < runs.count && !compare_runs(run, &runs.items[end], (void *)subject))
+            run_add(&sum, &runs.items[end++]);
+        json_object *row = json_append_object(list);
+        json_set_string(row, "binary", subject_string(subject, run->binary));
+        json_set_string(row, "build_id", subject_string(subject, run->build_id));
+        json_set_string(row, "method", subject_string(subject, run->method));
+        json_set_string(row, "event", subject_string(subject, run->event));
+        json_set_count(row, "runs", end - first);
+        set_run_counts(row, &sum);
+        run_add(&all, &sum);
+    }
+    return all;
+}
+
+static int compare_drops(const void *left, const void *right, void *subject) {
+    const struct name_count *a = left, *b = right;
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : subject_compare(subject, a->name, b->name);
+}
+
+static void list_drops(const struct subject *subject, json_object *list) {
+    SCOPED(vector_deinit) struct name_counts reasons = {0};
+    TABLE_FOR_EACH (drop, &subject->profile->tables, drops)
+        name_counts_add(&reasons, drop->reason, drop->count);
+    VECTOR_SORT_WITH(&reasons, compare_drops, subject);
+    VECTOR_FOR_EACH (reason, &reasons) {
+        const char *key = subject_string(subject, reason->name);
+        const struct drop_description *description = drop_description_find(key);
+        json_object *row = json_append_object(list);
+        json_set_string(row, "reason", key);
+        json_set_count(row, "samples", reason->count);
+        json_set_string(row, "cause", description ? description->cause : key);
+        json_set_string(row, "fix", description ? description->fix : "");
+    }
+}
+
+static void judge_sufficiency(const struct subject *subject, const struct run_row *all,
+                              json_object *summary) {
+    double code = json_real(subject->totals, "code");
+    if (!all->used) {
+        json_set_string(summary, "sufficiency",
+                        "The profile does not say how many samples it was made from.");
+        return;
+    }
+    double sightings = (double)max_u64(all->used, all->branches / BRANCHES_PER_SIGHTING);
+    double least_share = code ? json_real(subject->totals, "core_least") / code : 1;
+    double shortfall = fmax(LEAST_SIGHTINGS, WANTED_SIGHTINGS / least_share) / sightings;
+    json_set_flag(summary, "enough", shortfall <= 1);
+    if (shortfall <= 1)
+        json_set_string(summary, "sufficiency", "There are enough samples to tell what is hot.");
+    else
+        json_set_format(summary, "sufficiency",
+                        "There are too few samples to rank the hot %s: record about %.0f times as "
+                        "long, or merge more runs.",
+                        code ? "functions" : "data", ceil(shortfall));
+}
+
+static void list_traits(const struct profile_traits *traits, json_object *list) {
+    const struct {
+        bool is_set;
+        const char *name;
+    } all[] = {
+        {!traits->probes, "lines"},
+        {traits->probes, "pseudo-probes"},
+        {traits->full_contexts, "calling contexts"},
+        {traits->preinlined, "pre-inlined"},
+        {traits->flow_sensitive, "flow-sensitive"},
+        {traits->partial, "partial"},
+        {traits->md5_names, "MD5 names"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(all); i++)
+        if (all[i].is_set)
+            json_object_array_add(list, json_object_new_string(all[i].name));
+}
+
+void view_summary(struct subject *subject) {
+    json_object *summary = json_set_object(subject->facts, "summary");
+    list_traits(&subject->profile->traits, json_set_list(summary, "traits"));
+    struct run_row all = list_recordings(subject, json_set_list(summary, "recordings"));
+    set_run_counts(summary, &all);
+    list_drops(subject, json_set_list(summary, "drops"));
+    judge_sufficiency(subject, &all, summary);
+}

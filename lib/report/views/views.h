@@ -1,0 +1,56 @@
+// The views of a profile. Each adds its own members to the facts, and may read those of the views
+// that are declared before it. Private to lib/report.
+#pragma once
+
+#include "report/facts.h"
+
+struct subject {
+    const struct profile *profile;
+    const struct fact_options *options;
+    json_object *facts;
+    json_object *totals; // of whole lists, however many of their rows are shown
+
+    const struct source_row **sources; // by name id; null where not known
+    const struct object_row **objects; // likewise, by the object's key
+    struct u64_map processes;          // id -> a small number, from 1
+};
+
+void view_functions(struct subject *subject);
+void view_tree(struct subject *subject);
+void view_objects(struct subject *subject);
+void view_summary(struct subject *subject);
+
+static inline const char *subject_string(const struct subject *subject, struct name name) {
+    return names_string(&subject->profile->names, name);
+}
+
+static inline int subject_compare(const struct subject *subject, struct name a, struct name b) {
+    return names_compare(&subject->profile->names, a, b);
+}
+
+// How many of `count` rows are to be shown.
+static inline size_t subject_rows(const struct subject *subject, size_t count) {
+    return subject->options->most_rows ? min_u64(count, subject->options->most_rows) : count;
+}
+
+// Sets "name" to the symbol, and "demangled" too if that differs.
+void set_symbol(json_object *row, const char *symbol);
+
+// Sets "key", the symbol and "unit".
+void set_object(const struct subject *subject, json_object *row, struct name object);
+
+// Sets "process" and "thread".
+void set_thread(const struct subject *subject, json_object *row, uint64_t process, uint32_t thread);
+
+// A symbol as people should see it, from a row that set_symbol filled.
+const char *row_title(json_object *row);
+
+const char *region_name(uint32_t region);
+
+// A read-modify-write is a read and a write, but one access.
+struct access_sum {
+    uint64_t accesses, reads, writes, atomic;
+};
+
+void access_sum_add(struct access_sum *sum, uint32_t kind, uint64_t count);
+void set_access_sum(json_object *row, const struct access_sum *sum);
