@@ -61,6 +61,9 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->code = code_map_new();
     binary->debug_info = debug_info_new();
     binary->units = unit_table_new();
+    binary->functions = function_table_new();
+    binary->ignore_probes = options && options->ignore_probes;
+    binary->dwarf_functions_only = options && options->dwarf_functions_only;
     TRY(elf_file_open(path, &binary->file));
     binary->info = (struct binary_info){
         .path = binary->file->path,
@@ -78,6 +81,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
 void binary_close(struct binary *binary) {
     if (!binary)
         return;
+    function_table_free(binary->functions);
     unit_table_free(binary->units);
     debug_info_free(binary->debug_info);
     code_map_free(binary->code);

@@ -12,6 +12,8 @@ struct binary;
 struct binary_options {
     const char *debug_binary; // where the DWARF is; null to search the usual places
     const char *sysroot;      // searched before the host's root, or null
+    bool ignore_probes;       // behave as if it had no pseudo-probes
+    bool dwarf_functions_only; // even with probes, take no function from the symbol table
 };
 
 struct segment {
@@ -57,6 +59,10 @@ struct instruction {
     uint8_t flow; // enum instruction_flow
 };
 
+static inline bool instruction_is_call(const struct instruction *instruction) {
+    return instruction->flow == FLOW_CALL || instruction->flow == FLOW_INDIRECT_CALL;
+}
+
 // The instruction that starts exactly at `address`, or null. The PLT has none.
 const struct instruction *binary_instruction_at(struct binary *binary, uint64_t address);
 
@@ -73,6 +79,13 @@ struct instructions binary_instructions_from(struct binary *binary, uint64_t add
 
 // The last instruction that starts below `address`, or null.
 const struct instruction *binary_instruction_before(struct binary *binary, uint64_t address);
+
+// Whether execution can run from one instruction to the other without a call, a return or a direct
+// jump. An indirect jump is no barrier, as in llvm-profgen.
+bool binary_runs_straight(struct binary *binary, uint64_t first, uint64_t last);
+
+// The call that returns to `address`, or null.
+const struct instruction *binary_call_before(struct binary *binary, uint64_t address);
 
 // The file's bytes from `address` to the end of its segment. Empty where the file has none.
 struct text binary_bytes_at(const struct binary *binary, uint64_t address);

@@ -26,6 +26,31 @@ void binary_unit_function_ranges(struct binary *binary, uint64_t address,
 // The same for all addresses of one unit, and 0 outside any.
 size_t binary_unit_number_at(struct binary *binary, uint64_t address);
 
+// All the pieces that bear one name, in any unit. A binary with probes needs no DWARF, so there
+// the symbol table supplies the functions that DWARF lacks.
+struct function {
+    const char *name;
+    VECTOR(struct function_range) pieces;
+    bool is_misnamed; // only with probes: one of its symbols has another name
+    bool is_from_symbols;
+};
+
+// All zero if no function holds `address`.
+struct function_range binary_piece_at(struct binary *binary, uint64_t address);
+
+const struct function *binary_function_at(struct binary *binary, uint64_t address);
+
+// The function that a branch to `address` enters, or null. A cold part is not entered.
+const struct function *binary_function_entered_at(struct binary *binary, uint64_t address);
+
+DEFINE_VECTOR(function_list, const struct function *);
+
+// Appends every function once, by address.
+void binary_all_functions(struct binary *binary, unsigned threads, struct function_list *functions);
+
+// `name` without the suffixes that LLVM drops when it looks a function up in a profile.
+struct text function_canonical_name(const char *name);
+
 struct source_position {
     const char *file;
     uint32_t line, discriminator;

@@ -128,6 +128,28 @@ const struct instruction *binary_instruction_before(struct binary *binary, uint6
     return NULL;
 }
 
+const struct instruction *binary_call_before(struct binary *binary, uint64_t address) {
+    const struct instruction *before = binary_instruction_before(binary, address);
+    return before && instruction_is_call(before) ? before : NULL;
+}
+
+static bool is_barrier(const struct instruction *instruction) {
+    return instruction_is_call(instruction) || instruction->flow == FLOW_JUMP ||
+           instruction->flow == FLOW_RETURN;
+}
+
+bool binary_runs_straight(struct binary *binary, uint64_t first, uint64_t last) {
+    struct instructions run = binary_instructions_from(binary, first);
+    if (!run.count || run.items->address != first)
+        return false;
+    for (; run.count; run = binary_instructions_from(binary, VECTOR_LAST(&run)->address + 1)) {
+        VECTOR_FOR_EACH (instruction, &run)
+            if (instruction->address >= last || is_barrier(instruction))
+                return instruction->address == last;
+    }
+    return false;
+}
+
 const char *binary_function_name_at(struct binary *binary, uint64_t address) {
     const struct stretch *stretch = stretch_at(binary, address);
     return stretch ? stretch->symbol->name : NULL;

@@ -9,6 +9,7 @@ struct binary {
     struct binary_info info;
     struct elf_file *file;
     char *sysroot; // empty for none
+    bool ignore_probes, dwarf_functions_only;
 
     struct once debug_file_found;
     struct elf_file *separate_debug_file;
@@ -17,6 +18,7 @@ struct binary {
     struct code_map *code;
     struct debug_info *debug_info;
     struct unit_table *units;
+    struct function_table *functions;
 };
 
 // The file that holds the DWARF: a separate one if there is one, else the binary's own.
@@ -39,3 +41,6 @@ void debug_info_free(struct debug_info *info);
 
 struct unit_table *unit_table_new(void);
 void unit_table_free(struct unit_table *table);
+
+struct function_table *function_table_new(void);
+void function_table_free(struct function_table *table);

@@ -1,0 +1,32 @@
+// How often each instruction ran, from ranges that overlap.
+#pragma once
+
+#include "convert/code/raw.h"
+
+// Replaces `runs` with disjoint spans that cover just what `ranges` do, by address. The count of each
+// is the sum of the ranges over it.
+void coverage_of(const struct spans *ranges, struct spans *runs);
+
+// Steps through the instructions that start within a span.
+struct walk {
+    struct binary *binary;
+    struct instructions left;
+    uint64_t next, last;
+};
+
+static inline struct walk walk_over(struct binary *binary, uint64_t first, uint64_t last) {
+    return (struct walk){.binary = binary, .next = first, .last = last};
+}
+
+// Null at the end.
+static inline const struct instruction *walk_next(struct walk *walk) {
+    if (walk->next > walk->last)
+        return NULL;
+    if (!walk->left.count)
+        walk->left = binary_instructions_from(walk->binary, walk->next);
+    if (!walk->left.count || walk->left.items->address > walk->last)
+        return NULL;
+    walk->next = walk->left.items->address + 1;
+    walk->left.count--;
+    return walk->left.items++;
+}

@@ -1,0 +1,71 @@
+#include "convert/code/generator.h"
+
+#include "convert/code/coverage.h"
+
+void generator_deinit(struct generator *generator) {
+    vector_deinit(&generator->sampled);
+    u64_map_deinit(&generator->names);
+    u64_map_deinit(&generator->callees);
+}
+
+struct name generator_name(struct generator *generator, const char *string) {
+    uint64_t *id = u64_map_slot(&generator->names, (uintptr_t)string);
+    if (!*id)
+        *id = names_intern(&generator->profile->names, string).id;
+    return (struct name){(uint32_t)*id};
+}
+
+static struct name find_callee(struct generator *generator, uint64_t target) {
+    const struct function *function = binary_function_entered_at(generator->binary, target);
+    if (!function)
+        return (struct name){0};
+    return names_intern_text(&generator->profile->names, function_canonical_name(function->name));
+}
+
+struct name generator_callee(struct generator *generator, uint64_t target) {
+    const uint64_t *known = u64_map_find(&generator->callees, target);
+    if (known)
+        return (struct name){(uint32_t)*known};
+    struct name callee = find_callee(generator, target);
+    *u64_map_slot(&generator->callees, target) = callee.id;
+    return callee;
+}
+
+void generator_raise_line(const struct generator *generator, struct samples *samples,
+                          const struct source_place *place, uint64_t count) {
+    if (!generator->profile->traits.flow_sensitive)
+        count = saturating_multiply(count, discriminator_factor(place->at.discriminator));
+    struct body_line *line =
+        samples_line(samples, generator_location(generator, place->scope, place->at));
+    line->count = max_u64(line->count, count);
+}
+
+static void list_covered_functions(const struct generator *generator, const struct spans *ranges,
+                                   struct function_list *functions) {
+    SCOPED(u64_map_deinit) struct u64_map seen = {0};
+    uint64_t piece_end = 0;
+    VECTOR_FOR_EACH (range, ranges) {
+        if (range->from < piece_end)
+            continue;
+        piece_end = binary_piece_at(generator->binary, range->from).end;
+        const struct function *function = binary_function_at(generator->binary, range->from);
+        if (function && !(*u64_map_slot(&seen, (uintptr_t)function))++)
+            VECTOR_PUSH(functions, function);
+    }
+}
+
+void generator_cover_functions(struct generator *generator, const struct spans *ranges,
+                               struct spans *runs) {
+    SCOPED(vector_deinit) struct function_list functions = {0};
+    if (generator->options->fill_all_functions)
+        binary_all_functions(generator->binary, generator->options->threads, &functions);
+    else
+        list_covered_functions(generator, ranges, &functions);
+    SCOPED(vector_deinit) struct spans filled = {0};
+    VECTOR_FOR_EACH (range, ranges)
+        VECTOR_PUSH(&filled, *range);
+    VECTOR_FOR_EACH (function, &functions)
+        VECTOR_FOR_EACH (piece, &(*function)->pieces)
+            VECTOR_PUSH(&filled, (struct span){piece->start, piece->end - 1, 0});
+    coverage_of(&filled, runs);
+}

@@ -1,0 +1,40 @@
+// Counts of ranges and branches that have been checked against the binary and grouped by calling
+// context, but not yet mapped to source: what llvm-profgen calls an unsymbolized profile.
+#pragma once
+
+#include "convert/code.h"
+
+// A range from its first address to its last, or a branch from its source to its target.
+struct span {
+    uint64_t from, to;
+    uint64_t count;
+};
+
+DEFINE_VECTOR(spans, struct span);
+
+// Orders `spans` by address, and sums those that are equal.
+void spans_settle(struct spans *spans);
+
+struct call_stack {
+    const uint64_t *calls; // outermost first
+    size_t depth;
+};
+
+// A flat profile has one group, with neither key.
+struct raw_group {
+    struct context context; // with lines: the frames down to the function that holds the code
+    bool was_inlined;       // that function, into its caller
+    struct call_stack stack; // with probes: the calls that are on the stack
+    struct spans ranges, branches;
+};
+
+enum raw_kind { RAW_FLAT, RAW_BY_CONTEXT, RAW_BY_STACK };
+
+// All zero is empty. The names in contexts are those of the profile that it is made for.
+struct raw_profile {
+    enum raw_kind kind;
+    VECTOR(struct raw_group) groups;
+    struct arena arena;
+};
+
+void raw_profile_deinit(struct raw_profile *raw);

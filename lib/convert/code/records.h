@@ -1,0 +1,23 @@
+// Arithmetic on the records of a profile that several kinds of conversion need.
+#pragma once
+
+#include "profile/profile.h"
+
+static inline void count_add(uint64_t *count, uint64_t more) {
+    *count = saturating_add(*count, more);
+}
+
+// Adds to a line and to the total.
+void samples_add_count(struct samples *samples, struct location at, uint64_t count);
+
+void samples_add_call(struct samples *samples, struct location at, struct name callee,
+                      uint64_t count);
+
+// Adds each inlinee's total to its caller's, from the innermost outward.
+void samples_include_inlinees(struct samples *samples);
+
+// Makes each total the sum of the lines under it.
+void samples_total_lines(struct samples *samples);
+
+// Raises each line to the sum of its calls. Inlinees are left alone.
+void samples_cover_calls(struct samples *samples);
