@@ -47,3 +47,12 @@ struct sample {
     const uint64_t *registers;
     uint32_t register_mask;
 };
+
+// Where the thread was. Text need not give the instruction beside a branch stack.
+static inline uint64_t sample_address(const struct sample *sample) {
+    return sample->branch_count ? sample->branches[0].to : sample->ip;
+}
+
+static inline bool sample_is_in_kernel(const struct sample *sample) {
+    return sample->in_kernel || sample_address(sample) >> 63;
+}

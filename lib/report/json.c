@@ -1,38 +1,13 @@
 #include "report/json.h"
 
+#include "support/quote.h"
+
 #include <stdio.h>
 
-// The size of the well-formed UTF-8 character that `rest` starts with, or 0.
-static size_t character_size(struct text rest) {
-    static const uint32_t least_codes[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = rest.data[0];
-    if (lead < 0x80)
-        return 1;
-    size_t size = __builtin_clz(~((uint32_t)lead << 24));
-    if (size < 2 || size > 4 || size > rest.size)
-        return 0;
-    uint32_t code = lead & 0x7f >> size;
-    for (size_t i = 1; i < size; i++) {
-        if ((rest.data[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (rest.data[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least_codes[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
-}
-
 json_object *json_text(struct text text) {
-    SCOPED(buffer_deinit) struct buffer valid = {0};
-    VECTOR_RESERVE(&valid, text.size + 1);
-    while (text.size) {
-        size_t size = character_size(text);
-        if (size)
-            buffer_put(&valid, text.data, size);
-        else
-            buffer_put_string(&valid, "\uFFFD");
-        text = text_skip(text, size ? size : 1);
-    }
-    return json_object_new_string_len(valid.items, (int)valid.count);
+    SCOPED(freep) char *string = xstrndup(text.size ? text.data : "", text.size);
+    SCOPED(freep) char *valid = quote_as_utf8(string);
+    return json_object_new_string(valid);
 }
 
 static json_object *json_set(json_object *object, const char *key, json_object *value) {

@@ -43,6 +43,10 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
 }
 
+static inline void count_add(uint64_t *count, uint64_t more) {
+    *count = saturating_add(*count, more);
+}
+
 static inline uint64_t saturating_multiply(uint64_t a, uint64_t b) {
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;

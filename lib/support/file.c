@@ -101,3 +101,9 @@ struct error *file_replace(const char *path, struct text contents) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return err;
 }
+
+bool path_is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}

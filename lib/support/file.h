@@ -22,3 +22,6 @@ void closep(const int *fd);
 
 // What follows the last slash.
 const char *path_base(const char *path);
+
+// Whether both paths lead to one regular file.
+bool path_is_same_file(const char *a, const char *b);

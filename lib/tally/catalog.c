@@ -146,8 +146,8 @@ static void classify_module(struct catalog *catalog, struct module *module, cons
         module->is_file = false;
         module->reason = DROP_JIT;
         module->region = text_starts_with(name, "[stack") ? REGION_STACK : REGION_HEAP;
-    } else if (text_starts_with(name, "[")) {
-        return; // the vDSO and its kin
+    } else if (text_starts_with(name, "[") || catalog->opens_nothing) {
+        return; // the first are the vDSO and its kin
     } else if (catalog->named_count) {
         match_named(catalog, module);
     } else {

@@ -65,6 +65,7 @@ struct catalog {
     VECTOR(struct module *) tagged;        // by tag, less one
     VECTOR(struct candidate *) candidates; // the named ones first
     size_t named_count;
+    bool opens_nothing; // no module is to have a binary
     VECTOR(struct module *) assumed;
 };
 

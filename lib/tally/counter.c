@@ -91,17 +91,6 @@ static void tag_callers(struct counter *counter) {
     }
 }
 
-static uint64_t sample_address(const struct sample *sample) {
-    return sample->branch_count ? sample->branches[0].to : sample->ip;
-}
-
-static struct place sample_place(struct counter *counter) {
-    const struct sample *sample = counter->sample;
-    if (sample->caller_files && !sample->branch_count)
-        return locator_frame_place(&counter->locator, sample, 0);
-    return *locator_place(&counter->locator, sample_address(sample));
-}
-
 static void drop_sample(struct counter *counter, const struct module *module,
                         enum drop_reason reason) {
     struct series *series = counter->current;
@@ -112,10 +101,10 @@ static void drop_sample(struct counter *counter, const struct module *module,
 
 static void drop_unbooked_sample(struct counter *counter) {
     const struct sample *sample = counter->sample;
-    const struct module *module = sample_place(counter).module;
+    const struct module *module = locator_sample_place(&counter->locator, sample).module;
     if (counter->tag)
         drop_sample(counter, counter_module(counter, counter->tag), DROP_NO_LINE_TABLES);
-    else if (!module && (sample->in_kernel || sample_address(sample) >> 63))
+    else if (!module && sample_is_in_kernel(sample))
         drop_sample(counter, NULL, DROP_KERNEL);
     else if (!module)
         drop_sample(counter, NULL, sample_address(sample) ? DROP_UNMAPPED : DROP_MALFORMED);
@@ -157,7 +146,7 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     if (kind == SAMPLE_BRANCHES) {
         count_branches(counter);
     } else if (!sample->in_kernel) {
-        struct place place = sample_place(counter);
+        struct place place = locator_sample_place(&counter->locator, sample);
         uint64_t ip = place_code(&place, sample_address(sample));
         counter_book(counter, ip);
         if (kind == SAMPLE_TIMER && sample->register_mask && ip != ADDRESS_EXTERNAL && !mimics)

@@ -74,6 +74,12 @@ struct place locator_frame_place(struct locator *locator, const struct sample *s
     return (struct place){address, 1, module, module->tag + linked - address, linked != 0};
 }
 
+struct place locator_sample_place(struct locator *locator, const struct sample *sample) {
+    if (sample->caller_files && !sample->branch_count)
+        return locator_frame_place(locator, sample, 0);
+    return *locator_place(locator, sample_address(sample));
+}
+
 void locator_deinit(struct locator *locator) {
     buffer_deinit(&locator->frame_file);
 }

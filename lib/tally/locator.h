@@ -45,4 +45,7 @@ void locator_tag_branches(struct locator *locator, const struct sample *sample,
 struct place locator_frame_place(struct locator *locator, const struct sample *sample,
                                  size_t frame);
 
+// Where sample_address lies.
+struct place locator_sample_place(struct locator *locator, const struct sample *sample);
+
 void locator_deinit(struct locator *locator);

@@ -79,10 +79,6 @@ void series_list_absorb(struct series_list *into, struct series_list *from);
 
 void series_list_deinit(struct series_list *list);
 
-static inline void count_add(uint64_t *count, uint64_t more) {
-    *count = saturating_add(*count, more);
-}
-
 static inline void access_total_add(struct access_total *total, struct access_total more) {
     count_add(&total->count, more.count);
     count_add(&total->latency, more.latency);

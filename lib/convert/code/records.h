@@ -3,10 +3,6 @@
 
 #include "profile/profile.h"
 
-static inline void count_add(uint64_t *count, uint64_t more) {
-    *count = saturating_add(*count, more);
-}
-
 // Adds to a line and to the total.
 void samples_add_count(struct samples *samples, struct location at, uint64_t count);
 

@@ -1,0 +1,85 @@
+#include "convert/convert.h"
+
+#include "convert/data.h"
+#include "convert/timer.h"
+
+#include <inttypes.h>
+
+// Below these, which lines look cold is mostly chance.
+enum { LEAST_SAMPLES = 1000, LEAST_BRANCHES = 10000 };
+
+static void add_runs(const struct target *target, struct profile *profile) {
+    struct names *names = &profile->names;
+    struct build_id_hex build_id = build_id_format(&binary_info(target->binary)->build_id);
+    VECTOR_FOR_EACH (run, &target->runs) {
+        TABLE_ADD(&profile->tables, runs, .run = run->id,
+                  .binary = names_intern(names, target->name),
+                  .build_id = names_intern(names, build_id.string),
+                  .method = names_intern(names, run->method),
+                  .event = names_intern(names, run->event), .samples = run->account.samples,
+                  .used = run->account.used, .branches = run->branches, .lost = run->lost);
+        for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+            if (run->account.dropped[reason])
+                TABLE_ADD(&profile->tables, drops, .run = run->id,
+                          .reason = names_intern(names, drop_descriptions[reason].key),
+                          .count = run->account.dropped[reason]);
+    }
+}
+
+static uint64_t add_frame(struct profile *profile, uint64_t parent, const char *function,
+                          uint64_t self) {
+    uint64_t id = frame_id(parent, function);
+    TABLE_ADD(&profile->tables, frames, .id = id, .parent = parent,
+              .function = names_intern(&profile->names, function), .self = self);
+    return id;
+}
+
+// An inlined function is a frame like any other.
+static void add_frames(const struct target *target, struct profile *profile) {
+    SCOPED(vector_deinit) VECTOR(uint64_t) ids = {0};
+    VECTOR_FOR_EACH (node, &target->counts.calls) {
+        uint64_t id = node->parent ? ids.items[node->parent - 1] : 0;
+        struct inline_stack stack = binary_inline_stack(target->binary, node->address);
+        for (size_t i = 0; i < stack.depth; i++)
+            id = add_frame(profile, id, stack.frames[i].function,
+                           i + 1 == stack.depth ? node->self : 0);
+        const char *symbol =
+            stack.depth ? NULL : binary_function_name_at(target->binary, node->address);
+        if (symbol)
+            id = add_frame(profile, id, symbol, node->self);
+        VECTOR_PUSH(&ids, id);
+    }
+}
+
+static void warn_if_too_few(const struct target *target, struct warnings *warnings) {
+    uint64_t samples = 0, branches = 0;
+    VECTOR_FOR_EACH (run, &target->runs) {
+        count_add(&samples, run->account.used);
+        count_add(&branches, run->branches);
+    }
+    if (samples >= LEAST_SAMPLES || branches >= LEAST_BRANCHES)
+        return;
+    struct error *warning = error_new("%s: too few samples to tell hot code from cold: %" PRIu64,
+                                      binary_info(target->binary)->path, samples);
+    warnings_add(
+        warnings,
+        error_hint(warning, "record a longer run or several, for at least %" PRIu64 " samples",
+                   branches ? min_u64(samples * LEAST_BRANCHES / branches + 1, LEAST_SAMPLES)
+                            : LEAST_SAMPLES));
+}
+
+struct error *convert_target(struct target *target, const struct code_options *options,
+                             struct profile *profile) {
+    spread_timer_samples(target->binary, &target->counts);
+    TRY(convert_code(target->binary, &target->counts, options, profile));
+    convert_data(target->binary, &target->counts, options->warnings, profile);
+    if (!profile->roots.count && !TABLE_COUNT(&profile->tables, accesses))
+        return error_hint(error_new("%s: none of its samples lies in a function with line tables",
+                                    binary_info(target->binary)->path),
+                          "%s", drop_descriptions[DROP_NO_LINE_TABLES].fix);
+    add_runs(target, profile);
+    add_frames(target, profile);
+    warn_if_too_few(target, options->warnings);
+    counts_deinit(&target->counts);
+    return NULL;
+}

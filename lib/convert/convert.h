@@ -1,0 +1,9 @@
+// Makes Hearth's whole profile of one binary: LLVM's part, and every table.
+#pragma once
+
+#include "convert/code.h"
+#include "tally/tally.h"
+
+// Fills an empty profile, and uses the target's counts up. Fails rather than leave it empty.
+MUST_USE struct error *convert_target(struct target *target, const struct code_options *options,
+                                      struct profile *profile);

@@ -1,0 +1,13 @@
+// Users' text, made safe for the place that it is written to.
+#pragma once
+
+#include "support/buffer.h"
+
+// As one word of a shell command, quoted only if it has to be. The caller frees it.
+char *quote_for_shell(const char *word);
+
+// With U+FFFD for each byte that is not UTF-8. The caller frees it.
+char *quote_as_utf8(const char *text);
+
+// The same, and for control characters too, which a terminal would obey.
+char *quote_for_terminal(const char *text);

@@ -1,0 +1,144 @@
+#include "hearth/command.h"
+#include "report/json.h"
+#include "support/quote.h"
+#include "tally/census.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { OPTION_JSON = OPTION_LONG_ONLY };
+
+enum { MOST_ROWS = 20, NANOSECONDS = 1000000000 };
+
+static void print_row(uint64_t samples, const char *name, const char *detail) {
+    SCOPED(freep) char *printable = quote_for_terminal(name);
+    printf("%10" PRIu64 "  %s%s%s\n", samples, printable, *detail ? "  " : "", detail);
+}
+
+static void print_rest(size_t count) {
+    if (count > MOST_ROWS)
+        printf("%10s  and %zu more, which --json lists\n", "", count - MOST_ROWS);
+}
+
+static void print_totals(const struct census *census) {
+    SCOPED(freep) char *architecture = quote_for_terminal(census->architecture);
+    printf("%s%s%s: %" PRIu64 " sample%s", census->format, *architecture ? " from " : "",
+           architecture, census->samples, plural(census->samples));
+    if (census->last_time)
+        printf(", from %.6f s to %.6f s", (double)census->first_time / NANOSECONDS,
+               (double)census->last_time / NANOSECONDS);
+    putchar('\n');
+    if (census->lost)
+        printf("%" PRIu64 " more lost while recording\n", census->lost);
+    if (census->aux_bytes)
+        printf("%" PRIu64 " bytes of AUX data (a hardware trace), which Hearth skips\n",
+               census->aux_bytes);
+}
+
+static void print_event(const struct census_event *event) {
+    SCOPED(buffer_deinit) struct buffer detail = {0};
+    const char *parts[] = {event->with_branches ? "branch stacks" : NULL,
+                           event->with_callers ? "call stacks" : NULL,
+                           event->with_accesses ? "data addresses" : NULL};
+    for (size_t i = 0; i < ARRAY_COUNT(parts); i++)
+        if (parts[i])
+            buffer_printf(&detail, "%s%s", detail.count ? ", " : "with ", parts[i]);
+    print_row(event->samples, *event->name ? event->name : "[unnamed]", buffer_string(&detail));
+}
+
+static void print_text(const struct census *census) {
+    print_totals(census);
+    printf("\n%10s  event\n", "samples");
+    VECTOR_FOR_EACH (event, &census->events)
+        print_event(event);
+    if (census->processes.count)
+        printf("\n%10s  process\n", "samples");
+    for (size_t i = 0; i < min_u64(census->processes.count, MOST_ROWS); i++) {
+        const struct census_process *process = &census->processes.items[i];
+        SCOPED(freep) char *name = xasprintf("%" PRIu32 "%s%s", process->pid,
+                                             *process->command ? " " : "", process->command);
+        print_row(process->samples, name, "");
+    }
+    print_rest(census->processes.count);
+    printf("\n%10s  binary and build ID\n", "samples");
+    for (size_t i = 0; i < min_u64(census->binaries.count, MOST_ROWS); i++) {
+        const struct census_binary *binary = &census->binaries.items[i];
+        print_row(binary->samples, binary->path, build_id_format(&binary->build_id).string);
+    }
+    print_rest(census->binaries.count);
+}
+
+static void add_lists(json_object *root, const struct census *census) {
+    json_object *list = json_set_list(root, "events");
+    VECTOR_FOR_EACH (event, &census->events) {
+        json_object *item = json_append_object(list);
+        json_set_string(item, "name", event->name);
+        json_set_count(item, "samples", event->samples);
+        json_set_count(item, "with_branch_stack", event->with_branches);
+        json_set_count(item, "with_call_stack", event->with_callers);
+        json_set_count(item, "with_data_address", event->with_accesses);
+    }
+    list = json_set_list(root, "processes");
+    VECTOR_FOR_EACH (process, &census->processes) {
+        json_object *item = json_append_object(list);
+        json_set_count(item, "pid", process->pid);
+        json_set_string(item, "command", process->command);
+        json_set_count(item, "samples", process->samples);
+    }
+    list = json_set_list(root, "binaries");
+    VECTOR_FOR_EACH (binary, &census->binaries) {
+        json_object *item = json_append_object(list);
+        json_set_string(item, "path", binary->path);
+        json_set_string(item, "build_id", build_id_format(&binary->build_id).string);
+        json_set_count(item, "samples", binary->samples);
+    }
+}
+
+static void print_json(const struct census *census) {
+    SCOPED(json_releasep) json_object *root = json_object_new_object();
+    json_set_string(root, "format", census->format);
+    json_set_string(root, "architecture", census->architecture);
+    json_set_count(root, "samples", census->samples);
+    json_set_count(root, "lost", census->lost);
+    json_set_count(root, "aux_bytes", census->aux_bytes);
+    json_set_count(root, "first_time_ns", census->first_time);
+    json_set_count(root, "last_time_ns", census->last_time);
+    add_lists(root, census);
+    SCOPED(buffer_deinit) struct buffer text = {0};
+    json_write(root, &text);
+    fputs(buffer_string(&text), stdout);
+}
+
+static struct error *inspect(const char *path, bool as_json) {
+    SCOPED(diagnose_warnings) struct warnings warnings = {0};
+    SCOPED(stream_closep) struct stream *input = NULL;
+    SCOPED(census_deinit) struct census census = {0};
+    TRY(stream_open(path, &input));
+    input->progress = progress_begin(input->name);
+    TRY(census_take(&census, input, &warnings));
+    progress_end();
+    (as_json ? print_json : print_text)(&census);
+    return NULL;
+}
+
+static int run(struct arguments *arguments) {
+    bool as_json = false;
+    while (arguments_next(arguments))
+        as_json = true;
+    return diagnose(inspect(arguments_only_operand(arguments, "recording"), as_json));
+}
+
+const struct command inspect_command = {
+    .name = "inspect",
+    .summary = "list the events, processes and binaries in a recording",
+    .usage = "RECORDING [--json]",
+    .description = "Lists the events, processes and binaries in perf.data or in the text that perf "
+                   "prints, each with its number of samples. Needs none of those binaries. "
+                   "A RECORDING of - is standard input.",
+    .options =
+        (const struct command_option[]){
+            {OPTION_JSON, "json", NULL, "print JSON, with nothing left out"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,116 @@
+#include "hearth/outcome.h"
+
+#include "common/diagnostics.h"
+#include "report/json.h"
+#include "support/quote.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void add_source(struct outcome *outcome, const struct run *run) {
+    VECTOR_FOR_EACH (source, &outcome->sources)
+        if (strcmp(source->method, run->method) == 0 && strcmp(source->event, run->event) == 0)
+            return;
+    VECTOR_PUSH(&outcome->sources, *run);
+}
+
+void outcome_init(struct outcome *outcome, struct tally *tally) {
+    outcome->account = *tally_account(tally);
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        outcome->drop_places[reason] = tally_drop_places(tally, reason);
+    for (size_t i = 0; i < tally_target_count(tally); i++)
+        VECTOR_FOR_EACH (run, &tally_target(tally, i)->runs)
+            add_source(outcome, run);
+}
+
+void outcome_deinit(struct outcome *outcome) {
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        free(outcome->drop_places[reason]);
+    VECTOR_FOR_EACH (profile, &outcome->profiles)
+        free(profile->path);
+    vector_deinit(&outcome->sources);
+    vector_deinit(&outcome->profiles);
+}
+
+static int reason_compare(const void *a, const void *b, void *context) {
+    const uint64_t *dropped = context;
+    enum drop_reason x = *(const enum drop_reason *)a, y = *(const enum drop_reason *)b;
+    return dropped[x] != dropped[y] ? COMPARE(dropped[y], dropped[x]) : COMPARE(x, y);
+}
+
+static void print_drops(const struct outcome *outcome) {
+    const uint64_t *dropped = outcome->account.dropped;
+    SCOPED(vector_deinit) VECTOR(enum drop_reason) reasons = {0};
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        if (dropped[reason])
+            VECTOR_PUSH(&reasons, reason);
+    VECTOR_SORT_WITH(&reasons, reason_compare, dropped);
+    VECTOR_FOR_EACH (reason, &reasons) {
+        const struct drop_description *description = &drop_descriptions[*reason];
+        fprintf(stderr, "  dropped %" PRIu64 " %s", dropped[*reason], description->cause);
+        if (outcome->drop_places[*reason]) {
+            SCOPED(freep) char *places = quote_for_terminal(outcome->drop_places[*reason]);
+            fprintf(stderr, ": %s", places);
+        }
+        fprintf(stderr, "\n    to fix: %s\n", description->fix);
+    }
+}
+
+static void print_use(const struct outcome *outcome) {
+    SCOPED(buffer_deinit) struct buffer sources = {0};
+    VECTOR_FOR_EACH (source, &outcome->sources)
+        buffer_printf(&sources, "%s%s%s%s", sources.count ? ", " : "", source->method,
+                      *source->event ? " of " : "", source->event);
+    SCOPED(freep) char *printable = quote_for_terminal(buffer_string(&sources));
+    fprintf(stderr, "used %" PRIu64 " of %" PRIu64 " sample%s: %s\n", outcome->account.used,
+            outcome->account.samples, plural(outcome->account.samples), printable);
+}
+
+void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
+    const struct account *account = &outcome->account;
+    uint64_t dropped = account->samples - account->used;
+    progress_end();
+    if (dropped > account->used) {
+        fprintf(stderr, "warning: most samples were dropped: %" PRIu64 " of %" PRIu64 "\n", dropped,
+                account->samples);
+        print_drops(outcome);
+    }
+    diagnose_warnings(warnings);
+    print_use(outcome);
+    if (dropped <= account->used)
+        print_drops(outcome);
+    VECTOR_FOR_EACH (profile, &outcome->profiles)
+        fprintf(stderr, "wrote %s: %zu function%s, %zu data object%s\n", profile->path,
+                profile->functions, plural(profile->functions), profile->objects,
+                plural(profile->objects));
+    if (strcmp(outcome->profiles.items[0].path, "-") != 0) {
+        SCOPED(freep) char *path = quote_for_shell(outcome->profiles.items[0].path);
+        fprintf(stderr, "next: rebuild with $(hearth flags %s)\n", path);
+    }
+}
+
+void outcome_print_json(const struct outcome *outcome) {
+    SCOPED(json_releasep) json_object *root = json_object_new_object();
+    json_set_count(root, "samples", outcome->account.samples);
+    json_set_count(root, "used", outcome->account.used);
+    json_object *list = json_set_object(root, "dropped");
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        if (outcome->account.dropped[reason])
+            json_set_count(list, drop_descriptions[reason].key, outcome->account.dropped[reason]);
+    list = json_set_list(root, "sources");
+    VECTOR_FOR_EACH (source, &outcome->sources) {
+        json_object *item = json_append_object(list);
+        json_set_string(item, "method", source->method);
+        json_set_string(item, "event", source->event);
+    }
+    list = json_set_list(root, "profiles");
+    VECTOR_FOR_EACH (profile, &outcome->profiles) {
+        json_object *item = json_append_object(list);
+        json_set_string(item, "path", profile->path);
+        json_set_count(item, "functions", profile->functions);
+        json_set_count(item, "objects", profile->objects);
+    }
+    SCOPED(buffer_deinit) struct buffer text = {0};
+    json_write(root, &text);
+    fputs(buffer_string(&text), stdout);
+}

@@ -1,0 +1,26 @@
+// What `hearth convert` says about the samples that it used and dropped.
+#pragma once
+
+#include "support/drop_reason.h"
+#include "tally/tally.h"
+
+struct written_profile {
+    char *path;
+    size_t functions, objects;
+};
+
+struct outcome {
+    struct account account;
+    char *drop_places[DROP_REASON_COUNT]; // the binaries concerned, or null
+    VECTOR(struct run) sources;           // one run for each method and event
+    VECTOR(struct written_profile) profiles;
+};
+
+void outcome_init(struct outcome *outcome, struct tally *tally);
+void outcome_deinit(struct outcome *outcome);
+
+// Prints the summary and the warnings on standard error, and empties the list. If most samples were
+// dropped, that comes first.
+void outcome_print(const struct outcome *outcome, struct warnings *warnings);
+
+void outcome_print_json(const struct outcome *outcome);
