@@ -1,0 +1,48 @@
+// The registers of the emulated thread.
+#pragma once
+
+#include "record/machine.h"
+
+// In the order of their encoding. The last three let every address be one sum.
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, GPR_COUNT = 16, ZERO = 16, FS_BASE, GS_BASE };
+
+enum { VECTOR_COUNT = 32, VECTOR_BYTES = 64, MASK_COUNT = 8, FXSAVE_BYTES = 512 };
+enum { FXSAVE_MXCSR_OFFSET = 24 };
+
+enum {
+    FLAG_CARRY = 1 << 0,
+    FLAG_PARITY = 1 << 2,
+    FLAG_ADJUST = 1 << 4,
+    FLAG_ZERO = 1 << 6,
+    FLAG_SIGN = 1 << 7,
+    FLAG_DIRECTION = 1 << 10,
+    FLAG_OVERFLOW = 1 << 11,
+    FLAG_RESUME = 1 << 16,
+};
+
+struct cpu {
+    uint64_t gpr[GS_BASE + 1];
+    uint64_t ip;
+    uint8_t overflow, flags; // as SETO AL and LAHF leave them in AX
+    bool direction;
+    uint32_t mxcsr;
+    uint64_t masks[MASK_COUNT];
+    _Alignas(64) uint8_t vectors[VECTOR_COUNT][VECTOR_BYTES];
+    uint8_t x87[FXSAVE_BYTES];
+};
+
+// Reads the registers of a thread in a ptrace stop.
+enum origin cpu_load(struct cpu *cpu, pid_t tid);
+
+// The width of this processor's vector registers.
+unsigned cpu_vector_bytes(void);
+
+// `condition` is the low half of a Jcc opcode.
+static inline bool cpu_meets(const struct cpu *cpu, unsigned condition) {
+    bool carry = cpu->flags & FLAG_CARRY, zero = cpu->flags & FLAG_ZERO;
+    bool sign = cpu->flags & FLAG_SIGN, parity = cpu->flags & FLAG_PARITY;
+    bool less = sign != cpu->overflow;
+    unsigned met = cpu->overflow | carry << 1 | zero << 2 | (carry | zero) << 3 | sign << 4 |
+                   parity << 5 | less << 6 | (less | zero) << 7;
+    return (met >> condition / 2 ^ condition) & 1;
+}
