@@ -35,9 +35,13 @@ static void spread_block(struct instructions block, struct instructions function
     if (!samples)
         return;
     uint64_t count = counts_scale(saturating_multiply(samples, COUNTS_PER_SAMPLE), block.count);
-    struct range range = {block.items[0].address, VECTOR_LAST(&block)->address};
-    count_add(range_counts_slot(&counts->ranges, range), count);
+    const struct instruction *first = block.items;
     VECTOR_FOR_EACH (instruction, &block) {
+        if (is_call(instruction) || instruction == VECTOR_LAST(&block)) { // as a branch stack would
+            struct range range = {first->address, instruction->address};
+            count_add(range_counts_slot(&counts->ranges, range), count);
+            first = instruction + 1;
+        }
         bool leaves_function = instruction->target < function.items[0].address ||
                                instruction->target > VECTOR_LAST(&function)->address;
         if (instruction->flow == FLOW_CALL || (instruction->flow == FLOW_JUMP && leaves_function))
