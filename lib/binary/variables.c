@@ -1,6 +1,5 @@
 #include "binary/variables.h"
 
-#include "binary/debug_info.h"
 #include "support/path.h"
 
 static bool is_address_operation(uint8_t operation) {
@@ -46,6 +45,7 @@ static void add_variable(struct variables *variables, Dwarf_Die *die) {
         .name = dwarf_diename(die),
         .unit = variables->unit_paths.count - 1,
         .is_external = dwarf_hasattr_integrate(die, DW_AT_external),
+        .die = *die,
     };
     if (!variable.name && count == 1)
         variable.size = size_of(die);
@@ -81,6 +81,7 @@ static int variable_compare(const void *left, const void *right) {
 
 void variables_read(struct variables *variables, struct binary *binary) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
+    variables->reader = reader;
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         Dwarf_Die root = dwarf_reader_unit_root(reader, &unit);
         VECTOR_PUSH(&variables->unit_paths, unit_path(&unit.die, &root));

@@ -1,7 +1,7 @@
 // What DWARF says about static storage: which unit owns it, and where the string literals are.
 #pragma once
 
-#include "binary/binary.h"
+#include "binary/debug_info.h"
 
 struct variable {
     uint64_t address;
@@ -9,11 +9,13 @@ struct variable {
     uint64_t size;    // of a literal
     size_t unit;
     bool is_external;
+    Dwarf_Die die;
 };
 
 struct variables {
     VECTOR_FIELDS(struct variable); // by address
     VECTOR(char *) unit_paths;
+    struct dwarf_reader *reader; // to be resumed before an entry is used
 };
 
 // Walks every unit, since a function's statics can be at any depth.

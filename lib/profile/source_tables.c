@@ -11,4 +11,11 @@ DEFINE_SCHEMA(frames, frame_row,
               COLUMN(frame_row, parent, KEY),
               COLUMN(frame_row, function, KEY),
               COLUMN(frame_row, self, SUM));
+
+DEFINE_SCHEMA(costs, cost_row,
+              COLUMN(cost_row, function, KEY),
+              COLUMN(cost_row, file, KEY),
+              COLUMN(cost_row, line, KEY),
+              COLUMN(cost_row, event, KEY),
+              COLUMN(cost_row, count, SUM));
 // clang-format on

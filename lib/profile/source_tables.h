@@ -3,7 +3,7 @@
 
 #include "profile/table.h"
 
-#define SOURCE_TABLES(X) X(sources, source_row) X(frames, frame_row)
+#define SOURCE_TABLES(X) X(sources, source_row) X(frames, frame_row) X(costs, cost_row)
 
 // Where a function is declared. A location's line counts from here.
 struct source_row {
@@ -18,6 +18,15 @@ struct frame_row {
     uint64_t parent; // 0 at a root
     struct name function;
     uint64_t self;
+};
+
+// What a simulator counted on one line: instructions, cache misses and the like.
+struct cost_row {
+    struct name function;
+    struct name file;
+    uint32_t line;
+    struct name event;
+    uint64_t count;
 };
 
 static inline uint64_t frame_id(uint64_t parent, const char *function) {

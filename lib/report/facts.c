@@ -34,28 +34,55 @@ static void number_processes(struct subject *subject) {
         *u64_map_slot(&subject->processes, ids.items[i]) = i + 1;
 }
 
+static void choose_main_build(struct subject *subject) {
+    SCOPED(vector_deinit) struct name_counts builds = {0};
+    TABLE_FOR_EACH (placement, &subject->profile->tables, placements)
+        name_counts_add(&builds, placement->build_id, 0);
+    TABLE_FOR_EACH (run, &subject->profile->tables, runs)
+        VECTOR_FOR_EACH (build, &builds)
+            if (name_equal(build->name, run->build_id))
+                build->count = saturating_add(build->count, run->used);
+    VECTOR_SORT_WITH(&builds, compare_name_counts, subject);
+    if (builds.count)
+        subject->main_build = builds.items[0].name;
+}
+
 static void subject_deinit(struct subject *subject) {
     free((void *)subject->sources);
     free((void *)subject->objects);
     u64_map_deinit(&subject->processes);
+    code_index_free(subject->binary_code);
+    object_index_free(subject->binary_objects);
 }
 
-json_object *facts_gather(const struct profile *profile, const struct fact_options *options) {
+json_object *facts_gather(struct profile *profile, const struct fact_options *options) {
+    struct binary *binary = options->binary;
+    struct code_index *binary_code = binary ? code_index_new(binary, profile) : NULL;
     SCOPED(subject_deinit) struct subject subject = {
         .profile = profile,
         .options = options,
         .facts = json_object_new_object(),
         .sources = xcalloc(names_limit(&profile->names), sizeof(*subject.sources)),
         .objects = xcalloc(names_limit(&profile->names), sizeof(*subject.objects)),
+        .binary_code = binary_code,
+        .binary_objects = binary ? object_index_new(binary, profile) : NULL,
     };
     subject.totals = json_set_object(subject.facts, "totals");
     index_sources(&subject);
     index_objects(&subject);
     number_processes(&subject);
+    choose_main_build(&subject);
 
     view_functions(&subject);
     view_tree(&subject);
+    view_lines(&subject);
     view_objects(&subject);
+    view_layout(&subject);
+    view_sharing(&subject);
+    view_statistics(&subject);
+    view_misses(&subject);
+    view_staleness(&subject);
     view_summary(&subject);
+    view_findings(&subject);
     return subject.facts;
 }

@@ -13,9 +13,7 @@ struct fact_options {
     const char *source_directory;  // searched first for source files, or null
     bool omit_source;
     size_t most_rows; // of any one list; 0 for no limit
-    struct warnings *warnings;
 };
 
-// The caller releases the result.
-MUST_USE json_object *facts_gather(const struct profile *profile,
-                                   const struct fact_options *options);
+// The caller releases the result. `profile` gains the sources that only the binary knows.
+MUST_USE json_object *facts_gather(struct profile *profile, const struct fact_options *options);

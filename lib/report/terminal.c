@@ -3,6 +3,8 @@
 #include "report/text_table.h"
 #include "report/views/views.h"
 
+#include <inttypes.h>
+
 struct printer {
     json_object *facts, *totals;
     bool is_overview;
@@ -92,6 +94,26 @@ static void print_tree(const struct printer *printer) {
                     .row_count = json_count(printer->totals, "nodes"));
 }
 
+static void print_lines(const struct printer *printer) {
+    static const struct text_column columns[] = {
+        {"share", CELL_SHARE, "count"},
+        {"count", CELL_COUNT, "count"},
+        {"line", CELL_TEXT, "line"},
+        {"text", CELL_TEXT, "text"},
+        {0},
+    };
+    json_object *sources = json_member(printer->facts, "sources");
+    if (!print_heading(
+            printer, "Source lines", json_length(sources),
+            "The profile names no source lines: give --binary, if it is a line profile."))
+        return;
+    JSON_FOR_EACH (source, sources) {
+        print_line(printer, "  %s", json_string(source, "file"));
+        PRINT_TABLE(printer, json_member(source, "lines"), .columns = columns, .indent = 2,
+                    .whole = json_count(printer->totals, "line_counts"));
+    }
+}
+
 // The groups of an object's accesses that stand under `key`.
 static void print_groups(const struct printer *printer, json_object *object, const char *key) {
     static const struct text_column columns[] = {
@@ -134,15 +156,158 @@ static void print_objects(const struct printer *printer) {
     }
 }
 
+// A character for each cache line: a dot if untouched, r if only read, and W if written.
+static void print_page(const struct printer *printer, json_object *page) {
+    char marks[] = "................................................................";
+    JSON_FOR_EACH (line, json_member(page, "lines"))
+        marks[json_count(line, "address") / CACHE_LINE_SIZE % strlen(marks)] =
+            json_count(line, "writes") ? 'W' : 'r';
+    print_line(printer, "  %10" PRIx64 "  %s", json_count(page, "address"), marks);
+}
+
+static void print_layout(const struct printer *printer) {
+    static const struct text_column columns[] = {
+        {"layout", CELL_TEXT, "role"},
+        {"pages", CELL_COUNT, "pages"},
+        {"cache lines", CELL_COUNT, "cache_lines"},
+        {"bytes", CELL_COUNT, "bytes"},
+        {"accesses left out", CELL_COUNT, "left_out"},
+        {"binary", CELL_TEXT, "binary"},
+        {0},
+    };
+    json_object *layouts = json_member(printer->facts, "layouts");
+    if (!print_heading(printer, "Footprint of the touched data", json_length(layouts), no_data))
+        return;
+    PRINT_TABLE(printer, layouts, .columns = columns);
+    JSON_FOR_EACH (layout, printer->is_overview ? NULL : layouts) {
+        json_object *map = json_member(layout, "map");
+        buffer_printf(printer->out, "\n  %s: a row is a page, and r or W a line read or written\n",
+                      json_string(layout, "role"));
+        JSON_FOR_EACH (page, map)
+            print_page(printer, page);
+        if (json_count(layout, "pages") > json_length(map))
+            print_line(printer, "  ... and %" PRIu64 " more",
+                       json_count(layout, "pages") - json_length(map));
+    }
+}
+
+static void print_sharing(const struct printer *printer) {
+    static const struct text_column columns[] = {
+        {"contended", CELL_COUNT, "contended"},
+        {"sharing", CELL_TEXT, "sharing"},
+        {"object", CELL_SYMBOL, "name"},
+        {"unit", CELL_TEXT, "unit"},
+        {0},
+    };
+    json_object *sharing = json_member(printer->facts, "sharing");
+    if (!print_heading(printer, "Sharing between threads (from samples: no proof of a race)",
+                       json_length(sharing),
+                       "No sample shows one thread writing a static object that another touches."))
+        return;
+    PRINT_TABLE(printer, sharing, .columns = columns,
+                .row_count = json_count(printer->totals, "shared_objects"));
+    JSON_FOR_EACH (object, printer->is_overview ? NULL : sharing) {
+        buffer_put_u8(printer->out, '\n');
+        print_line(printer, "  %s", row_title(object));
+        JSON_FOR_EACH (conflict, json_member(object, "conflicts")) {
+            print_line(printer, "    %s", json_string(conflict, "text"));
+            print_line(printer, "    %s", json_string(conflict, "advice"));
+        }
+        print_groups(printer, object, "sites");
+    }
+}
+
+static void print_statistics(const struct printer *printer) {
+    static const struct text_column columns[] = {
+        {"share", CELL_SHARE, "accesses"},
+        {"accesses", CELL_COUNT, "accesses"},
+        {"reads", CELL_COUNT, "reads"},
+        {"writes", CELL_COUNT, "writes"},
+        {"cycles", CELL_COUNT, "cycles"},
+        {"kind", CELL_TEXT, "kind"},
+        {"size", CELL_TEXT, "size"},
+        {"region", CELL_TEXT, "region"},
+        {"atomicity", CELL_TEXT, "atomicity"},
+        {"served by", CELL_TEXT, "source"},
+        {"process", CELL_TEXT, "process"},
+        {"thread", CELL_TEXT, "thread"},
+        {0},
+    };
+    json_object *view = json_member(printer->facts, "statistics");
+    if (!print_heading(printer, "Access statistics", json_count(view, "accesses"), no_data))
+        return;
+    json_object_object_foreach(view, key, list) {
+        if (json_object_is_type(list, json_type_array))
+            PRINT_TABLE(printer, list, .columns = columns, .whole = json_count(view, "accesses"),
+                        .row_count = strcmp(key, "by_thread") == 0
+                                         ? json_count(printer->totals, "threads")
+                                         : 0);
+    }
+}
+
+static void print_misses(const struct printer *printer) {
+    static const struct text_column legend[] = {
+        {"total", CELL_COUNT, "total"},
+        {"event", CELL_TEXT, "name"},
+        {"meaning", CELL_TEXT, "meaning"},
+        {0},
+    };
+    json_object *view = json_member(printer->facts, "misses"),
+                *events = json_member(view, "events");
+    if (!print_heading(printer, "Cache misses", json_count(view, "total"),
+                       "The profile has none: convert the output of Cachegrind or Callgrind, run "
+                       "with --cache-sim=yes."))
+        return;
+    SCOPED(vector_deinit) VECTOR(struct text_column) columns = {0};
+    JSON_FOR_EACH (event, events) {
+        const char *name = json_string(event, "name");
+        VECTOR_PUSH(&columns, (struct text_column){name, CELL_EVENT, name});
+    }
+    VECTOR_PUSH(&columns, (struct text_column){"function", CELL_SYMBOL, "name"});
+    VECTOR_PUSH(&columns, (struct text_column){"source", CELL_POSITION, "file"});
+    VECTOR_PUSH(&columns, (struct text_column){0});
+    PRINT_TABLE(printer, events, .columns = legend);
+    PRINT_TABLE(printer, json_member(view, "functions"), .columns = columns.items);
+    if (!printer->is_overview)
+        PRINT_TABLE(printer, json_member(view, "lines"), .columns = columns.items);
+}
+
+static void print_match(const struct printer *printer, json_object *match, const char *what) {
+    static const struct text_column columns[] = {
+        {"share", CELL_SHARE, "count"},
+        {"status", CELL_TEXT, "status"},
+        {"name", CELL_SYMBOL, "name"},
+        {"unit", CELL_TEXT, "unit"},
+        {0},
+    };
+    if (json_count(match, "total"))
+        print_line(printer, "  %.1f%% of the %s still match", 100 * json_real(match, "share"),
+                   what);
+    PRINT_TABLE(printer, json_member(match, "stale"), .columns = columns, .indent = 2,
+                .whole = json_count(match, "total"), .row_count = json_count(match, "stale_count"));
+}
+
+static void print_staleness(const struct printer *printer) {
+    json_object *view = json_member(printer->facts, "staleness");
+    if (!print_heading(printer, "Staleness", view, "Give the binary to compare with as --binary."))
+        return;
+    print_line(printer, "  %s is %s", json_string(view, "binary"),
+               json_count(view, "recorded_build") ? "the build that was recorded"
+                                                  : "not known as a build that was recorded");
+    print_match(printer, json_member(view, "code"), "code's counts");
+    print_match(printer, json_member(view, "data"), "accesses to named objects");
+}
+
 static const struct view {
     const char *members[2];
     void (*print)(const struct printer *printer);
     bool is_in_overview;
 } all_views[] = {
-    {{"summary"}, print_summary, true},
-    {{"functions", "inlined"}, print_functions, true},
-    {{"tree"}, print_tree, false},
-    {{"objects"}, print_objects, true},
+    {{"summary"}, print_summary, true}, {{"functions", "inlined"}, print_functions, true},
+    {{"tree"}, print_tree, false},      {{"sources"}, print_lines, false},
+    {{"objects"}, print_objects, true}, {{"layouts"}, print_layout, true},
+    {{"sharing"}, print_sharing, true}, {{"statistics"}, print_statistics, false},
+    {{"misses"}, print_misses, true},   {{"staleness"}, print_staleness, true},
 };
 
 void terminal_write(json_object *facts, unsigned views, struct buffer *out) {

@@ -26,10 +26,13 @@ void put_grouped(struct buffer *out, uint64_t count) {
 
 static void put_cell(struct buffer *out, json_object *row, const struct text_column *column,
                      uint64_t whole) {
+    if (column->kind == CELL_EVENT)
+        row = json_member(row, "counts");
     if (!*json_string(row, column->key))
         return;
     switch (column->kind) {
     case CELL_COUNT:
+    case CELL_EVENT:
         put_grouped(out, json_count(row, column->key));
         break;
     case CELL_SHARE:
@@ -75,8 +78,9 @@ static void put_row(struct buffer *out, json_object *row, const struct text_tabl
         if (row)
             put_cell(&cell, row, column, table->whole);
         else
-            buffer_put_string(&cell, column->title);
-        bool is_number = column->kind == CELL_COUNT || column->kind == CELL_SHARE;
+            put_printable(&cell, column->title);
+        bool is_number =
+            column->kind == CELL_COUNT || column->kind == CELL_SHARE || column->kind == CELL_EVENT;
         buffer_printf(out, "  %*s", is_number ? width : -width, buffer_string(&cell));
     }
     while (out->count && *VECTOR_LAST(out) == ' ')

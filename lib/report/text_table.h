@@ -8,6 +8,7 @@ enum cell_kind {
     CELL_SHARE,    // the count as a percentage of the table's `whole`
     CELL_TEXT,     // any string or number
     CELL_SYMBOL,   // "demangled" or else "name", indented by "depth"
+    CELL_EVENT,    // a count within "counts"
     CELL_POSITION, // "file:line"
 };
 

@@ -1,5 +1,6 @@
 #include "hearth/viewing.h"
 
+#include "binary/symbols.h"
 #include "profile/io.h"
 
 void viewing_take_option(struct viewing *viewing, const struct arguments *arguments) {
@@ -26,7 +27,10 @@ static struct error *open_if_named(const char *path, struct binary **binary) {
     if (!path)
         return NULL;
     TRY(binary_open(path, &(struct binary_options){0}, binary));
-    return binary_check_convertible(*binary);
+    if (binary_has_symbol_table(*binary))
+        return NULL;
+    return error_hint(error_new("%s: the binary is stripped", path),
+                      "pass it as it was before stripping");
 }
 
 struct error *viewing_gather(const struct viewing *viewing, const char *profile_path,
@@ -35,16 +39,15 @@ struct error *viewing_gather(const struct viewing *viewing, const char *profile_
     SCOPED(binary_closep) struct binary *binary = NULL, *before = NULL, *after = NULL;
     TRY(profile_read(&profile, profile_path));
     TRY(open_if_named(viewing->binary, &binary));
+    if (binary)
+        TRY(binary_check_convertible(binary));
     TRY(open_if_named(viewing->before, &before));
     TRY(open_if_named(viewing->after, &after));
 
-    struct warnings warnings = {0};
     struct fact_options options = viewing->options;
     options.binary = binary;
     options.before = before;
     options.after = after;
-    options.warnings = &warnings;
     *facts = facts_gather(&profile, &options);
-    diagnose_warnings(&warnings);
     return NULL;
 }

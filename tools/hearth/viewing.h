@@ -30,6 +30,6 @@ struct viewing {
 // Takes the current option if it is one of the above.
 void viewing_take_option(struct viewing *viewing, const struct arguments *arguments);
 
-// Prints any warnings. The caller releases `facts`.
+// The caller releases `facts`.
 MUST_USE struct error *viewing_gather(const struct viewing *viewing, const char *profile_path,
                                       json_object **facts);

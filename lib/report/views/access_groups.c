@@ -57,6 +57,9 @@ static void set_group(const struct subject *subject, json_object *row,
     if (columns & BY_PLACE) {
         json_set_count(row, "offset", key->offset);
         json_set_count(row, "size", key->size);
+        SCOPED(freep) char *field = subject_field(subject, key);
+        if (field)
+            json_set_string(row, "field", field);
     }
     if (columns & BY_SITE) {
         set_symbol(row, subject_string(subject, key->function));

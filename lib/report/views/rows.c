@@ -2,6 +2,12 @@
 #include "report/views/views.h"
 #include "support/demangle.h"
 
+int compare_name_counts(const void *left, const void *right, void *subject) {
+    const struct name_count *a = left, *b = right;
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : subject_compare(subject, a->name, b->name);
+}
+
 void set_symbol(json_object *row, const char *symbol) {
     SCOPED(freep) char *readable = demangle(symbol);
     json_set_string(row, "name", symbol);
@@ -19,6 +25,10 @@ void set_object(const struct subject *subject, json_object *row, struct name obj
     json_set_string(row, "key", subject_string(subject, object));
     if (known && known->unit.id)
         json_set_string(row, "unit", subject_string(subject, known->unit));
+}
+
+char *subject_field(const struct subject *subject, const struct access_row *access) {
+    return subject->binary_objects ? object_index_field(subject->binary_objects, access) : NULL;
 }
 
 void set_thread(const struct subject *subject, json_object *row, uint64_t process,

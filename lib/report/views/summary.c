@@ -58,17 +58,11 @@ static struct run_row list_recordings(const struct subject *subject, json_object
     return all;
 }
 
-static int compare_drops(const void *left, const void *right, void *subject) {
-    const struct name_count *a = left, *b = right;
-    return a->count != b->count ? COMPARE(b->count, a->count)
-                                : subject_compare(subject, a->name, b->name);
-}
-
 static void list_drops(const struct subject *subject, json_object *list) {
     SCOPED(vector_deinit) struct name_counts reasons = {0};
     TABLE_FOR_EACH (drop, &subject->profile->tables, drops)
         name_counts_add(&reasons, drop->reason, drop->count);
-    VECTOR_SORT_WITH(&reasons, compare_drops, subject);
+    VECTOR_SORT_WITH(&reasons, compare_name_counts, subject);
     VECTOR_FOR_EACH (reason, &reasons) {
         const char *key = subject_string(subject, reason->name);
         const struct drop_description *description = drop_description_find(key);

@@ -2,7 +2,11 @@
 // that are declared before it. Private to lib/report.
 #pragma once
 
+#include "report/code_index.h"
 #include "report/facts.h"
+#include "report/object_index.h"
+
+enum { CACHE_LINE_SIZE = 64 };
 
 struct subject {
     const struct profile *profile;
@@ -13,12 +17,23 @@ struct subject {
     const struct source_row **sources; // by name id; null where not known
     const struct object_row **objects; // likewise, by the object's key
     struct u64_map processes;          // id -> a small number, from 1
+    struct name main_build;            // of merged builds, the ID of the most sampled
+
+    struct code_index *binary_code; // these two are null without a binary
+    struct object_index *binary_objects;
 };
 
 void view_functions(struct subject *subject);
 void view_tree(struct subject *subject);
+void view_lines(struct subject *subject);
 void view_objects(struct subject *subject);
+void view_layout(struct subject *subject);
+void view_sharing(struct subject *subject);
+void view_statistics(struct subject *subject);
+void view_misses(struct subject *subject);
+void view_staleness(struct subject *subject);
 void view_summary(struct subject *subject);
+void view_findings(struct subject *subject);
 
 static inline const char *subject_string(const struct subject *subject, struct name name) {
     return names_string(&subject->profile->names, name);
@@ -27,6 +42,9 @@ static inline const char *subject_string(const struct subject *subject, struct n
 static inline int subject_compare(const struct subject *subject, struct name a, struct name b) {
     return names_compare(&subject->profile->names, a, b);
 }
+
+// For sorting by falling count, then by text.
+int compare_name_counts(const void *left, const void *right, void *subject);
 
 // How many of `count` rows are to be shown.
 static inline size_t subject_rows(const struct subject *subject, size_t count) {
@@ -38,6 +56,9 @@ void set_symbol(json_object *row, const char *symbol);
 
 // Sets "key", the symbol and "unit".
 void set_object(const struct subject *subject, json_object *row, struct name object);
+
+// The touched part of an object as its source names it, or null. The caller frees the result.
+char *subject_field(const struct subject *subject, const struct access_row *access);
 
 // Sets "process" and "thread".
 void set_thread(const struct subject *subject, json_object *row, uint64_t process, uint32_t thread);

@@ -1,0 +1,20 @@
+// What a binary says about the functions that a profile names: which of their lines have code, and
+// what those lines call. All copies of a function count, inlined or not, so that builds which
+// inlined differently still compare.
+#pragma once
+
+#include "binary/binary.h"
+#include "profile/profile.h"
+
+#define ANY_LINE UINT32_MAX
+#define NO_CALLEE ((struct name){0})
+
+struct code_index;
+
+// Also adds to the profile's sources table the functions that it lacks.
+struct code_index *code_index_new(struct binary *binary, struct profile *profile);
+void code_index_free(struct code_index *index);
+
+// Whether `function` has code, or a call to `callee`, at this offset from its first line.
+bool code_index_has(const struct code_index *index, struct name function, uint32_t line,
+                    struct name callee);

@@ -1,0 +1,180 @@
+#include "report/contention.h"
+
+enum { LINE_SIZE = 64 };
+
+// An access, on the line where it starts.
+struct touch {
+    const struct access_row *access;
+    struct name island; // the object, if its address is not known; otherwise zero
+    uint64_t line;
+    uint8_t first, end; // bytes of the line
+};
+
+DEFINE_VECTOR(touches, struct touch);
+
+struct touch_span {
+    const struct touch *first, *end;
+};
+
+struct byte_counts {
+    uint64_t touches[LINE_SIZE], writes[LINE_SIZE];
+    struct name owners[LINE_SIZE];
+};
+
+// The heaviest access so far, whose rival is looked for only at the end.
+struct candidate {
+    uint64_t weight;
+    const struct touch *touch;
+    struct touch_span line;
+    unsigned rival_byte;
+};
+
+struct verdict {
+    uint64_t weights[CONFLICT_KIND_COUNT];
+    struct candidate heaviest[CONFLICT_KIND_COUNT];
+};
+
+DEFINE_MAP(verdicts, struct name, struct verdict, name_hash, name_equal);
+
+static struct touch touch_of(const struct profile *profile, struct name build,
+                             const struct access_row *access) {
+    const struct placement_row *placement =
+        TABLE_FIND(&profile->tables, placements, .build_id = build, .object = access->object);
+    uint64_t address = (placement ? placement->address : 0) + access->offset;
+    uint8_t first = address % LINE_SIZE;
+    return (struct touch){access, placement ? (struct name){0} : access->object,
+                          address / LINE_SIZE, first,
+                          min_u64(first + max_u64(access->size, 1), LINE_SIZE)};
+}
+
+static int compare_lines(const struct touch *a, const struct touch *b) {
+    int order = COMPARE(a->access->process, b->access->process);
+    order = order ? order : COMPARE(a->island.id, b->island.id);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+static int compare_touches(const void *left, const void *right) {
+    const struct touch *a = left, *b = right;
+    int order = compare_lines(a, b);
+    order = order ? order : COMPARE(a->access->thread, b->access->thread);
+    return order ? order : COMPARE(a->access, b->access);
+}
+
+static struct byte_counts count_bytes(struct touch_span span) {
+    struct byte_counts counts = {0};
+    for (const struct touch *touch = span.first; touch != span.end; touch++) {
+        // Capped, so that sums cannot saturate and one thread's can be taken from the whole.
+        uint64_t count = min_u64(touch->access->count, UINT32_MAX);
+        for (unsigned byte = touch->first; byte < touch->end; byte++) {
+            counts.touches[byte] += count;
+            counts.writes[byte] += touch->access->kind & ACCESS_WRITE ? count : 0;
+            counts.owners[byte] = touch->access->object;
+        }
+    }
+    return counts;
+}
+
+static void judge_touch(struct verdicts *verdicts, const struct touch *touch,
+                        struct touch_span line, const struct byte_counts *all,
+                        const struct byte_counts *own) {
+    const struct access_row *access = touch->access;
+    struct candidate worst[CONFLICT_KIND_COUNT] = {0};
+    for (unsigned byte = 0; byte < LINE_SIZE; byte++) {
+        bool overlaps = byte >= touch->first && byte < touch->end;
+        if (!overlaps && own->touches[byte])
+            continue;
+        uint64_t rivals = access->kind & ACCESS_WRITE ? all->touches[byte] - own->touches[byte]
+                                                      : all->writes[byte] - own->writes[byte];
+        enum conflict_kind kind = overlaps ? CONFLICT_TRUE
+                                  : name_equal(all->owners[byte], access->object)
+                                      ? CONFLICT_WITHIN
+                                      : CONFLICT_BETWEEN;
+        if (min_u64(access->count, rivals) > worst[kind].weight)
+            worst[kind] = (struct candidate){min_u64(access->count, rivals), touch, line, byte};
+    }
+    for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
+        if (!worst[kind].weight)
+            continue;
+        struct verdict *verdict = verdicts_slot(verdicts, access->object);
+        verdict->weights[kind] = saturating_add(verdict->weights[kind], worst[kind].weight);
+        if (worst[kind].weight > verdict->heaviest[kind].weight)
+            verdict->heaviest[kind] = worst[kind];
+    }
+}
+
+static void judge_line(struct verdicts *verdicts, struct touch_span line) {
+    if (line.first->access->thread == line.end[-1].access->thread)
+        return;
+    struct byte_counts all = count_bytes(line);
+    for (struct touch_span thread = {line.first, line.first}; thread.first != line.end;) {
+        while (thread.end != line.end && thread.end->access->thread == thread.first->access->thread)
+            thread.end++;
+        struct byte_counts own = count_bytes(thread);
+        for (; thread.first != thread.end; thread.first++)
+            judge_touch(verdicts, thread.first, line, &all, &own);
+    }
+}
+
+static const struct access_row *find_rival(const struct candidate *candidate) {
+    const struct access_row *own = candidate->touch->access, *rival = NULL;
+    for (const struct touch *touch = candidate->line.first; touch != candidate->line.end; touch++) {
+        const struct access_row *other = touch->access;
+        if (other->thread != own->thread && (own->kind | other->kind) & ACCESS_WRITE &&
+            touch->first <= candidate->rival_byte && candidate->rival_byte < touch->end &&
+            (!rival || other->count > rival->count))
+            rival = other;
+    }
+    return rival;
+}
+
+struct instance {
+    uint64_t object, process;
+};
+
+struct use {
+    const struct access_row *first;
+    bool is_written, has_several_threads;
+};
+
+DEFINE_BYTES_MAP(uses, struct instance, struct use);
+
+// Threads that keep to their own lines of an object share it too, though at no cost.
+static void add_peaceful(struct verdicts *verdicts, const struct profile *profile) {
+    SCOPED(uses_deinit) struct uses uses = {0};
+    TABLE_FOR_EACH (access, &profile->tables, accesses) {
+        struct use *use = uses_slot(&uses, (struct instance){access->object.id, access->process});
+        use->first = use->first ? use->first : access;
+        use->is_written |= (access->kind & ACCESS_WRITE) != 0;
+        use->has_several_threads |= access->thread != use->first->thread;
+        if (use->is_written && use->has_several_threads)
+            verdicts_slot(verdicts, access->object);
+    }
+}
+
+struct shared_objects contention_find(const struct profile *profile, struct name build) {
+    SCOPED(vector_deinit) struct touches touches = {0};
+    TABLE_FOR_EACH (access, &profile->tables, accesses)
+        VECTOR_PUSH(&touches, touch_of(profile, build, access));
+    VECTOR_SORT(&touches, compare_touches);
+
+    SCOPED(verdicts_deinit) struct verdicts verdicts = {0};
+    for (size_t first = 0, end = 0; first < touches.count; first = end) {
+        while (end < touches.count && !compare_lines(&touches.items[first], &touches.items[end]))
+            end++;
+        judge_line(&verdicts, (struct touch_span){touches.items + first, touches.items + end});
+    }
+    add_peaceful(&verdicts, profile);
+
+    struct shared_objects shared = {0};
+    MAP_FOR_EACH (entry, &verdicts) {
+        struct shared_object *object = VECTOR_APPEND(&shared);
+        object->object = entry->key;
+        for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
+            const struct candidate *heaviest = &entry->value.heaviest[kind];
+            if (heaviest->weight)
+                object->conflicts[kind] = (struct conflict){
+                    entry->value.weights[kind], heaviest->touch->access, find_rival(heaviest)};
+        }
+    }
+    return shared;
+}

@@ -1,0 +1,118 @@
+// The few facts most worth acting on, the most pressing first. Each names the view that says more.
+#include "report/views/views.h"
+
+#include <inttypes.h>
+
+enum { MOST_CONFLICTS = 3, LEAST_CONTENDED = 5 };
+static const double notable_share = 0.1, scattered_share = 0.25;
+
+static PRINTF_LIKE(3) void add_finding(json_object *findings, const char *view, const char *format,
+                                       ...) {
+    va_list values;
+    va_start(values, format);
+    SCOPED(freep) char *text = xvasprintf(format, values);
+    va_end(values);
+    json_object *finding = json_append_object(findings);
+    json_set_string(finding, "view", view);
+    json_set_string(finding, "text", text);
+}
+
+static json_object *first_row(json_object *object, const char *key) {
+    json_object *list = json_member(object, key);
+    return list ? json_object_array_get_idx(list, 0) : NULL;
+}
+
+static void find_staleness(const struct subject *subject, json_object *findings) {
+    json_object *view = json_member(subject->facts, "staleness");
+    json_object *code = json_member(view, "code");
+    if (json_count(code, "total") && json_real(code, "share") < 1 - notable_share)
+        add_finding(findings, "staleness", "Only %.0f%% of the profile matches %s: record again.",
+                    100 * json_real(code, "share"), json_string(view, "binary"));
+}
+
+static void find_losses(json_object *summary, json_object *findings) {
+    double samples = json_real(summary, "samples"), lost = json_real(summary, "lost");
+    json_object *drop = first_row(summary, "drops");
+    if (json_real(drop, "samples") > 2 * notable_share * samples && samples)
+        add_finding(findings, "summary", "%.0f%% of the samples were dropped, %s: %s.",
+                    100 * json_real(drop, "samples") / samples, json_string(drop, "cause"),
+                    json_string(drop, "fix"));
+    if (lost > notable_share * (samples + lost))
+        add_finding(findings, "summary",
+                    "%.0f%% of the samples never reached the recording: sample less often.",
+                    100 * lost / (samples + lost));
+}
+
+// Two neighbours each list their one conflict, which is told once.
+static bool is_told(json_object *sharing, json_object *object, json_object *conflict) {
+    const char *neighbour = json_string(json_member(conflict, "neighbour"), "key");
+    JSON_FOR_EACH (earlier, sharing) {
+        if (earlier == object)
+            return false;
+        if (strcmp(json_string(earlier, "key"), neighbour) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void find_sharing(const struct subject *subject, json_object *findings) {
+    json_object *sharing = json_member(subject->facts, "sharing");
+    double least = json_real(subject->totals, "static_accesses") / 100;
+    size_t most = json_length(findings) + MOST_CONFLICTS;
+    JSON_FOR_EACH (object, sharing) {
+        json_object *conflict = first_row(object, "conflicts");
+        double weight = json_real(conflict, "accesses");
+        if (json_length(findings) < most && weight >= LEAST_CONTENDED && weight >= least &&
+            !is_told(sharing, object, conflict))
+            add_finding(findings, "sharing", "%s %s", json_string(conflict, "text"),
+                        json_string(conflict, "advice"));
+    }
+}
+
+static void find_hot_code(const struct subject *subject, json_object *findings) {
+    json_object *hottest = first_row(subject->facts, "functions");
+    uint64_t core = json_count(subject->totals, "core_functions");
+    if (core)
+        add_finding(findings, "functions",
+                    "%s holds %.0f%% of the code's counts, and %" PRIu64 " function%s hold%s 90%%.",
+                    row_title(hottest),
+                    100 * json_real(hottest, "total") / json_real(subject->totals, "code"), core,
+                    plural(core), core == 1 ? "s" : "");
+}
+
+static void find_misses(const struct subject *subject, json_object *findings) {
+    json_object *view = json_member(subject->facts, "misses");
+    json_object *worst = first_row(view, "functions");
+    if (json_real(worst, "misses") > notable_share * json_real(view, "total"))
+        add_finding(findings, "misses", "%s causes %.0f%% of the cache misses.", row_title(worst),
+                    100 * json_real(worst, "misses") / json_real(view, "total"));
+}
+
+static void find_layout(const struct subject *subject, json_object *findings) {
+    json_object *layouts = json_member(subject->facts, "layouts");
+    json_object *before = first_row(subject->facts, "layouts");
+    json_object *after = json_object_array_get_idx(layouts, 1);
+    uint64_t lines = json_count(before, "cache_lines"), pages = json_count(before, "pages");
+    if (after)
+        add_finding(findings, "layout",
+                    "The touched data goes from %" PRIu64 " cache line%s on %" PRIu64
+                    " page%s to %" PRIu64 " on %" PRIu64 ".",
+                    lines, plural(lines), pages, plural(pages), json_count(after, "cache_lines"),
+                    json_count(after, "pages"));
+    else if (pages > 2 && json_real(before, "bytes") < scattered_share * CACHE_LINE_SIZE * lines)
+        add_finding(findings, "layout",
+                    "%" PRIu64 " touched bytes are spread over %" PRIu64 " cache lines on %" PRIu64
+                    " pages: rebuild with $(hearth flags PROFILE) to pack them.",
+                    json_count(before, "bytes"), lines, pages);
+}
+
+void view_findings(struct subject *subject) {
+    json_object *summary = json_member(subject->facts, "summary");
+    json_object *findings = json_set_list(summary, "findings");
+    find_staleness(subject, findings);
+    find_losses(summary, findings);
+    find_sharing(subject, findings);
+    find_misses(subject, findings);
+    find_layout(subject, findings);
+    find_hot_code(subject, findings);
+}

@@ -1,0 +1,144 @@
+// The objects that threads share: who touches what, and what to do about it.
+#include "report/contention.h"
+#include "report/views/access_groups.h"
+#include "support/demangle.h"
+#include "support/file.h"
+
+#include <inttypes.h>
+
+// A kind of conflict that weighs less than this fraction of an object's worst goes unmentioned.
+enum { MINOR_FRACTION = 10 };
+
+static uint64_t worst_weight(const struct shared_object *object) {
+    uint64_t worst = 0;
+    for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++)
+        worst = max_u64(worst, object->conflicts[kind].weight);
+    return worst;
+}
+
+static bool is_notable(const struct shared_object *object, enum conflict_kind kind) {
+    return object->conflicts[kind].weight > worst_weight(object) / MINOR_FRACTION;
+}
+
+static int compare_shared(const void *left, const void *right, void *subject) {
+    const struct shared_object *a = left, *b = right;
+    int by_weight = COMPARE(worst_weight(b), worst_weight(a));
+    return by_weight ? by_weight : subject_compare(subject, a->object, b->object);
+}
+
+static char *describe_place(const struct subject *subject, const struct access_row *access) {
+    char *field = subject_field(subject, access);
+    if (field)
+        return field;
+    const struct object_row *object = subject->objects[access->object.id];
+    SCOPED(freep) char *name =
+        demangle(subject_string(subject, object ? object->name : access->object));
+    bool is_whole = !access->offset && object && object->size <= access->size;
+    return is_whole ? TAKE(name) : xasprintf("%s+%" PRIu64, name, access->offset);
+}
+
+static char *describe_access(const struct subject *subject, const struct access_row *access) {
+    static const char *const verbs[] = {"touches", "reads", "writes", "updates"};
+    SCOPED(freep) char *place = describe_place(subject, access);
+    SCOPED(buffer_deinit) struct buffer words = {0};
+    buffer_printf(&words, "%s%s %s", access->kind & ACCESS_ATOMIC ? "atomically " : "",
+                  verbs[access->kind & (ACCESS_READ | ACCESS_WRITE)], place);
+    if (access->file.id && access->line)
+        buffer_printf(&words, " at %s:%u", path_base(subject_string(subject, access->file)),
+                      access->line);
+    return xstrdup(buffer_string(&words));
+}
+
+// Whether the two paths part inside brackets, as `slots[0].hits` and `slots[1].hits` do.
+static bool are_elements(const char *first, const char *second) {
+    bool is_in_index = false;
+    for (; *first && *first == *second; first++, second++)
+        is_in_index = *first == '[' || (is_in_index && *first != ']');
+    return is_in_index;
+}
+
+static void advise_on_parts(const struct subject *subject, json_object *row,
+                            const struct conflict *conflict) {
+    bool own_is_later = conflict->own->offset > conflict->rival->offset;
+    SCOPED(freep) char *own = subject_field(subject, conflict->own);
+    SCOPED(freep) char *rival = subject_field(subject, conflict->rival);
+    if (!own || !rival)
+        json_set_string(row, "advice",
+                        "The plugin cannot split an object. In the source, give each thread's part "
+                        "a cache line of its own with alignas(64). --binary names the parts.");
+    else if (are_elements(own, rival))
+        json_set_string(row, "advice",
+                        "The plugin cannot split an array. In the source, make each thread's "
+                        "element a struct with alignas(64), or work in a local and store once.");
+    else
+        json_set_format(row, "advice",
+                        "The plugin cannot split a struct. In the source, declare %s with "
+                        "alignas(64), or move it to a variable of its own.",
+                        own_is_later ? own : rival);
+}
+
+static void advise(const struct subject *subject, json_object *row, enum conflict_kind kind,
+                   const struct conflict *conflict) {
+    if (kind == CONFLICT_WITHIN)
+        advise_on_parts(subject, row, conflict);
+    else if (kind == CONFLICT_BETWEEN)
+        json_set_string(row, "advice",
+                        "Rebuild with $(hearth flags PROFILE), and the plugin parts them; or "
+                        "declare both with alignas(64).");
+    else if ((conflict->own->kind | conflict->rival->kind) & ACCESS_ATOMIC)
+        json_set_string(row, "advice",
+                        "No layout helps. Update it less often, or keep a copy for each thread "
+                        "and combine the copies later.");
+    else
+        json_set_string(row, "advice",
+                        "No layout helps. Keep a copy for each thread, or write it less often. "
+                        "These are plain instructions, which a lock or an atomic load or store may "
+                        "well explain: samples are no proof of a race.");
+}
+
+static void set_conflict(const struct subject *subject, json_object *row, enum conflict_kind kind,
+                         const struct conflict *conflict) {
+    static const char *const kinds[] = {"true", "false_within", "false_between"};
+    SCOPED(freep) char *own = describe_access(subject, conflict->own);
+    SCOPED(freep) char *rival = describe_access(subject, conflict->rival);
+    json_set_string(row, "kind", kinds[kind]);
+    json_set_count(row, "accesses", conflict->weight);
+    if (kind == CONFLICT_BETWEEN)
+        set_object(subject, json_set_object(row, "neighbour"), conflict->rival->object);
+    json_set_format(row, "text", "%s sharing: one thread %s, and another %s%s.",
+                    kind == CONFLICT_TRUE ? "True" : "False", own, rival,
+                    kind == CONFLICT_TRUE ? "" : ", on the same cache line");
+    advise(subject, row, kind, conflict);
+}
+
+static const char *sharing_name(const struct shared_object *object) {
+    bool is_false = is_notable(object, CONFLICT_WITHIN) || is_notable(object, CONFLICT_BETWEEN);
+    if (is_notable(object, CONFLICT_TRUE))
+        return is_false ? "both" : "true";
+    return is_false ? "false" : "none";
+}
+
+void view_sharing(struct subject *subject) {
+    enum { COLUMNS = BY_PLACE | BY_SITE | BY_THREAD };
+    SCOPED(vector_deinit) struct shared_objects shared =
+        contention_find(subject->profile, subject->main_build);
+    VECTOR_SORT_WITH(&shared, compare_shared, subject);
+    json_set_count(subject->totals, "shared_objects", shared.count);
+    json_object *list = json_set_list(subject->facts, "sharing");
+    if (!shared.count)
+        return;
+    SCOPED(vector_deinit) struct access_groups sites = access_groups_of(subject, COLUMNS);
+    for (size_t i = 0; i < subject_rows(subject, shared.count); i++) {
+        const struct shared_object *object = &shared.items[i];
+        json_object *row = json_append_object(list);
+        set_object(subject, row, object->object);
+        json_set_string(row, "sharing", sharing_name(object));
+        json_set_count(row, "contended", worst_weight(object));
+        json_object *conflicts = json_set_list(row, "conflicts");
+        for (enum conflict_kind kind = CONFLICT_KIND_COUNT; kind--;)
+            if (is_notable(object, kind))
+                set_conflict(subject, json_append_object(conflicts), kind,
+                             &object->conflicts[kind]);
+        set_access_groups(subject, row, "sites", &sites, COLUMNS, object->object);
+    }
+}
