@@ -1,6 +1,7 @@
 """How lit runs Hearth's tests: `lit build/test`, or `lit build/test/FOLDER/FILE` for one."""
 import os
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -9,8 +10,8 @@ LLVM_BIN = "/usr/lib/llvm-22/bin"
 
 config.name = "Hearth"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cpp", ".ll", ".s", ".test"]
-config.excludes = ["Inputs", "tools", "fuzz"]
+config.suffixes = [".c", ".cpp", ".ll", ".py", ".s", ".test"]
+config.excludes = ["Inputs", "tools", "fuzz", "lit.cfg.py"]
 config.test_source_root = os.path.join(config.source_root, "test")
 config.test_exec_root = os.path.join(config.build_root, "test")
 
@@ -42,3 +43,7 @@ for program in ("chromium", "clang-14", "clang-19", "dwz", "meson", "mold", "par
                 "rustc", "valgrind", "zsh"):
     if shutil.which(program):
         config.available_features.add(program)
+if shutil.which("perf") and subprocess.run(
+        ["perf", "record", "-N", "-e", "cpu-clock:u", "-o", "-", "true"],
+        capture_output=True).returncode == 0:
+    config.available_features.add("perf-record")

@@ -102,6 +102,8 @@ static void drop_sample(struct counter *counter, const struct module *module,
 static void drop_unbooked_sample(struct counter *counter) {
     const struct sample *sample = counter->sample;
     const struct module *module = locator_sample_place(&counter->locator, sample).module;
+    for (size_t i = 0; i < sample->branch_count && !module; i++)
+        module = locator_place(&counter->locator, sample->branches[i].from)->module;
     if (counter->tag)
         drop_sample(counter, counter_module(counter, counter->tag), DROP_NO_LINE_TABLES);
     else if (!module && sample_is_in_kernel(sample))

@@ -36,6 +36,14 @@ bool script_word_is_time(struct text word, uint64_t *nanoseconds) {
     return true;
 }
 
+bool script_line_has_address(const struct line *line) {
+    uint64_t address;
+    for (struct text word, rest = line->fields; text_take_word(&rest, &word);)
+        if (text_to_hex(word, &address) && address >= LEAST_BARE_IP)
+            return true;
+    return false;
+}
+
 // A time or an event name ends in a colon. So do the labels of fields that come after the address.
 static bool has_header(struct text fields) {
     for (struct text word; text_take_word(&fields, &word);) {
@@ -135,6 +143,8 @@ static void weigh_line(struct script_shape *shape, struct shape_evidence *seen,
     }
     if (line->kind == LINE_HEADER && is_timed_header(line->fields))
         shape->is_known = shape->has_headers = true;
+    if (line->kind == LINE_OTHER || line->kind == LINE_HEADER)
+        shape->is_known |= script_line_has_address(line);
     if (line->kind == LINE_ADDRESS) {
         shape->is_known = true;
         shape->indents_frames |= char_is_blank(line->fields.data[0]);

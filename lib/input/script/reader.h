@@ -3,6 +3,9 @@
 
 #include "input/recording.h"
 
+// Linux maps nothing lower, so a smaller number is something else.
+enum { LEAST_BARE_IP = 0x10000 };
+
 enum line_kind {
     LINE_BLANK,
     LINE_COMMENT,
@@ -36,6 +39,7 @@ struct script_reader {
 
 // lines.c
 bool script_take_line(struct text *rest, struct line *line);
+bool script_line_has_address(const struct line *line);
 bool script_word_is_time(struct text word, uint64_t *nanoseconds);
 bool script_repeat_count(const struct script_shape *shape, const struct line *line,
                          uint64_t *count);

@@ -1,7 +1,7 @@
 // Gathers the lines of perf's text into samples.
 #include "input/script/reader.h"
 
-enum { MOST_EVENTS = 1 << 12, LEAST_BARE_IP = 0x10000 };
+enum { MOST_EVENTS = 1 << 12 };
 
 static bool take_id(struct text *rest, uint32_t *id) {
     uint64_t value = PID_UNKNOWN;

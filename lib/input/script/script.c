@@ -14,11 +14,11 @@ static bool script_recognizes(struct text head) {
         if (line.kind == LINE_RECORD || line.kind == LINE_BRANCHES ||
             text_starts_with(line.fields, "# captured on"))
             return true;
-        bool has_time = false;
+        bool is_likely = line.kind == LINE_ADDRESS || script_line_has_address(&line);
         for (struct text word, rest = line.fields; text_take_word(&rest, &word);)
-            has_time |= script_word_is_time(word, &time);
-        likely += has_time || line.kind == LINE_ADDRESS;
-        unlikely += !has_time && (line.kind == LINE_OTHER || line.kind == LINE_HEADER);
+            is_likely |= script_word_is_time(word, &time);
+        likely += is_likely;
+        unlikely += !is_likely && (line.kind == LINE_OTHER || line.kind == LINE_HEADER);
     }
     return likely > unlikely / 2;
 }
