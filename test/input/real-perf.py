@@ -31,7 +31,8 @@ for options in ["-z"], ["--buildid-mmap"], ["--call-graph", "dwarf,512"], ["--us
 for options in [], ["-g"]:
     record(*options)
     expected = profile_of("perf.data")
-    for fields in [], ["--header"], ["-F", "pid,tid,ip,dso"], ["-F", "+pid,+srcline", "--ns"]:
+    for fields in [], ["--header"], ["-F", "pid,tid,ip,dso"], ["-F", "tid,ip,sym,dso"], \
+            ["-F", "comm,event,ip,dso"], ["-F", "+pid,+srcline", "--ns"]:
         text = perf("script", "--show-mmap-events", "--show-task-events", *fields)
         same(profile_of(save("perf.txt", text)), expected)
     same(profile_of(save("dump.txt", perf("report", "-D"))), expected)

@@ -111,6 +111,7 @@ struct shape_evidence {
     bool tabbed_run;      // two tabbed addresses stood together
     bool run_was_parted;  // and a blank line came before a later one
     bool after_blank;
+    size_t tabbed_starts; // tabbed addresses that followed other fields
 };
 
 static bool is_timed_header(struct text fields) {
@@ -152,6 +153,8 @@ static void weigh_line(struct script_shape *shape, struct shape_evidence *seen,
         if (above->kind == LINE_HEADER &&
             (is_timed_header(above->fields) || (is_tabbed && seen->tabbed_run)))
             shape->has_stacks = shape->has_headers = true;
+        seen->tabbed_starts += is_tabbed && !starts_with_tab(above) && !seen->after_blank &&
+                               (above->kind == LINE_OTHER || above->kind == LINE_ADDRESS);
         seen->run_was_parted |= seen->tabbed_run && seen->after_blank;
         seen->tabbed_run |=
             is_tabbed && starts_with_tab(above) && seen->address_run && !seen->after_blank;
@@ -171,7 +174,8 @@ struct script_shape script_find_shape(struct text text) {
         }
         seen.after_blank = line.kind == LINE_BLANK;
     }
-    shape.has_stacks |= seen.run_was_parted && !shape.has_branches;
+    shape.tabs_frames = seen.tabbed_starts > 1;
+    shape.has_stacks |= shape.tabs_frames || (seen.run_was_parted && !shape.has_branches);
     return shape;
 }
 

@@ -30,6 +30,7 @@ struct script_shape {
     bool has_headers, has_branches;
     bool has_stacks; // each sample has its frames on lines of their own
     bool indents_frames;
+    bool tabs_frames; // so a number above them, ended by a space, is a thread
 };
 
 struct script_reader {

@@ -78,7 +78,9 @@ static void read_stacks(struct sample_reader *reader, const struct script_shape 
 static bool read_stacked_sample(struct sample_reader *reader, const struct script_shape *shape,
                                 const struct line *first, struct text *rest) {
     bool is_sample = false;
-    if (first->kind == LINE_ADDRESS)
+    bool is_thread = shape->tabs_frames && !text_starts_with(first->fields, "\t") &&
+                     text_ends_with(first->fields, " ");
+    if (first->kind == LINE_ADDRESS && !is_thread)
         read_frame(reader, first->fields);
     else
         is_sample = script_read_fields(reader, first->fields, false);
