@@ -25,6 +25,7 @@ struct path {
     struct taken_branches branches;
     struct access_list accesses; // without those that calls, returns, pushes and pops imply
     int64_t budget;              // the time left, in simple instructions
+    uint64_t lowest_stack_pointer;
     bool ends_in_call_or_return;
 };
 
@@ -73,11 +74,15 @@ struct system_call {
     long number;
     uint64_t arguments[6];
     int64_t result;
+    uint64_t return_address;
 };
 
 // False if the thread is not in a call of the host's own ABI.
 bool system_call_get(pid_t tid, struct system_call *call);
-bool system_call_set(pid_t tid, const struct system_call *call);
+
+// Once resumed, the thread returns from `call`, or makes it anew.
+bool system_call_return(pid_t tid, const struct system_call *call);
+bool system_call_repeat(pid_t tid, const struct system_call *call);
 
 // The kernel's own results for an interrupted call, which programs never see.
 enum {

@@ -10,8 +10,8 @@
 // A straight run of instructions. Only the last can branch.
 struct block {
     uint64_t address;
-    uint64_t checked_in;    // the last burst in which memory still held `bytes`
-    struct block *next[2];  // what last followed it, without and with a taken branch
+    uint64_t checked_in;   // the last burst in which memory still held `bytes`
+    struct block *next[2]; // what last followed it, without and with a taken branch
     const uint8_t *bytes;
     uint16_t size, count;
     uint32_t cost;

@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-enum { CODE_SEGMENT_64 = 0x33 };
+enum { CODE_SEGMENT_64 = 0x33, SYSCALL_LENGTH = 2 };
 
 // The parts of an XSAVE area. Those after the first two lie where CPUID says.
 enum { PART_YMM = 2, PART_MASKS = 5, PART_ZMM_UPPER = 6, PART_ZMM_EXTRA = 7, PART_COUNT };
@@ -66,8 +66,9 @@ enum origin cpu_load(struct cpu *cpu, pid_t tid) {
         return ORIGIN_FOREIGN;
     if (is_in_system_call(&r) && system_call_will_restart((int64_t)r.rax))
         return ORIGIN_BLOCKED;
-    const uint64_t gpr[] = {r.rax, r.rcx, r.rdx, r.rbx, r.rsp, r.rbp, r.rsi, r.rdi,     r.r8, r.r9,
-                            r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, 0,     r.fs_base, r.gs_base};
+    const uint64_t gpr[] = {r.rax, r.rcx, r.rdx, r.rbx,     r.rsp,    r.rbp, r.rsi,
+                            r.rdi, r.r8,  r.r9,  r.r10,     r.r11,    r.r12, r.r13,
+                            r.r14, r.r15, 0,     r.fs_base, r.gs_base};
     memcpy(cpu->gpr, gpr, sizeof(gpr));
     cpu->ip = r.rip;
     cpu->flags = (uint8_t)r.eflags;
@@ -85,11 +86,11 @@ bool system_call_get(pid_t tid, struct system_call *call) {
         !is_in_system_call(&r))
         return false;
     *call = (struct system_call){
-        (long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (int64_t)r.rax};
+        (long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (int64_t)r.rax, r.rip};
     return true;
 }
 
-bool system_call_set(pid_t tid, const struct system_call *call) {
+bool system_call_return(pid_t tid, const struct system_call *call) {
     struct user_regs_struct r;
     if (ptrace(PTRACE_GETREGS, tid, NULL, &r) != 0)
         return false;
@@ -98,5 +99,14 @@ bool system_call_set(pid_t tid, const struct system_call *call) {
         *arguments[i] = call->arguments[i];
     r.orig_rax = call->number;
     r.rax = call->result;
+    r.rip = call->return_address;
     return ptrace(PTRACE_SETREGS, tid, NULL, &r) == 0;
+}
+
+bool system_call_repeat(pid_t tid, const struct system_call *call) {
+    struct system_call before = *call;
+    before.number = -1;
+    before.result = call->number;
+    before.return_address -= SYSCALL_LENGTH;
+    return system_call_return(tid, &before);
 }

@@ -95,13 +95,15 @@ struct frame emulator_frame(const struct emulator *emulator) {
 static inline uint64_t address_of(const struct cpu *cpu, const struct operation *operation) {
     uint64_t offset = cpu->gpr[operation->base] + (cpu->gpr[operation->index] << operation->shift) +
                       operation->displacement;
-    return cpu->gpr[operation->segment] + (operation->has_short_address ? (uint32_t)offset : offset);
+    return cpu->gpr[operation->segment] +
+           (operation->has_short_address ? (uint32_t)offset : offset);
 }
 
 static inline void note_access(struct emulator *emulator, uint64_t address, size_t size,
                                uint8_t kind) {
-    VECTOR_PUSH(&emulator->path->accesses,
-                (struct access){.ip = emulator->cpu->ip, .address = address, .size = size, .kind = kind});
+    VECTOR_PUSH(
+        &emulator->path->accesses,
+        (struct access){.ip = emulator->cpu->ip, .address = address, .size = size, .kind = kind});
 }
 
 static inline bool load(struct emulator *emulator, const struct operation *operation,
@@ -207,6 +209,8 @@ static inline enum stop take_branch(struct emulator *emulator, const struct oper
                                     uint64_t target) {
     VECTOR_PUSH(&emulator->path->branches, (struct branch){emulator->cpu->ip, target});
     emulator->path->ends_in_call_or_return = operation->kind >= DO_CALL;
+    emulator->path->lowest_stack_pointer =
+        min_u64(emulator->path->lowest_stack_pointer, emulator->cpu->gpr[RSP]);
     emulator->cpu->ip = target;
     return STOP_NONE;
 }
@@ -270,7 +274,8 @@ static inline __attribute__((always_inline)) enum stop execute(struct emulator *
             return STOP_MEMORY;
         return take_branch(emulator, operation, value);
     case DO_CALL:
-        if (!read_source(emulator, operation, &value) || !push(emulator, cpu->ip + operation->length))
+        if (!read_source(emulator, operation, &value) ||
+            !push(emulator, cpu->ip + operation->length))
             return STOP_MEMORY;
         return take_branch(emulator, operation, value);
     case DO_RETURN:

@@ -1,0 +1,42 @@
+// Writes perf.data, as perf would for a cpu-clock event with branch stacks.
+//
+// The header is brought up to date after each write, so the file is valid whenever the recorder
+// dies. Only the optional features at its end wait for perf_writer_finish.
+#pragma once
+
+#include "input/sample.h"
+#include "record/mappings.h"
+#include "support/build_id.h"
+#include "support/error.h"
+
+struct perf_writer;
+
+// Who a record is about, and when.
+struct stamp {
+    pid_t pid, tid;
+    uint64_t time;
+};
+
+// Makes sure that `path` can be written, but leaves what it holds until perf_writer_begin.
+MUST_USE struct error *perf_writer_open(const char *path, bool with_callers,
+                                        struct perf_writer **out);
+MUST_USE struct error *perf_writer_begin(struct perf_writer *writer);
+MUST_USE struct error *perf_writer_finish(struct perf_writer *writer);
+void perf_writer_close(struct perf_writer *writer);
+DEFINE_GUARD(struct perf_writer, perf_writer_close)
+
+void perf_write_name(struct perf_writer *writer, struct stamp stamp, const char *name,
+                     bool is_new_image);
+void perf_write_thread(struct perf_writer *writer, struct stamp stamp);
+void perf_write_mapping(struct perf_writer *writer, struct stamp stamp,
+                        const struct mapping *mapping, struct build_id build_id);
+
+// A record has at most 64 KiB, which these keep to.
+enum { SAMPLE_MOST_BRANCHES = 256, SAMPLE_MOST_CALLERS = 127, SAMPLE_MOST_ACCESSES = 2048 };
+
+void perf_write_sample(struct perf_writer *writer, const struct sample *sample);
+
+// Records are gathered in memory until this. After a failure the file ends at the last success.
+MUST_USE struct error *perf_writer_flush(struct perf_writer *writer);
+
+uint64_t perf_writer_size(const struct perf_writer *writer);

@@ -1,0 +1,27 @@
+// Records a command or a running process, by looking ahead: see docs/look-ahead.md.
+//
+// Recording takes over the calling process's signals and children, and does not give them back.
+#pragma once
+
+#include "record/sampler.h"
+
+struct record_options {
+    const char *output;
+    char *const *command; // or null, to record `pid`
+    pid_t pid;
+    double duration; // in seconds, or 0 for as long as `pid` lives
+    double overhead; // as a fraction
+    bool with_callers;
+};
+
+struct record_result {
+    int status;      // the command's, as from waitpid
+    bool has_output; // even if recording ended with an error
+    struct sampler_totals totals;
+    uint64_t bytes;
+    uint64_t elapsed, paused; // in nanoseconds
+};
+
+// Once the command has started it is left to finish, whatever goes wrong.
+MUST_USE struct error *record(const struct record_options *options, struct record_result *result,
+                              struct warnings *warnings);
