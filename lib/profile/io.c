@@ -27,7 +27,7 @@ static struct error *error_not_a_profile(struct text bytes) {
     return error_hint(error_new("%s", what), "make one with hearth convert RECORDING -o PROFILE");
 }
 
-static struct error *decode_parts(struct profile *profile, struct text bytes, uint64_t wanted) {
+struct error *profile_decode_parts(struct profile *profile, struct text bytes, uint64_t wanted) {
     if (binary_profile_recognise(bytes))
         return binary_profile_decode(profile, bytes, wanted);
     if (!text_profile_recognise(bytes))
@@ -36,13 +36,13 @@ static struct error *decode_parts(struct profile *profile, struct text bytes, ui
 }
 
 struct error *profile_decode(struct profile *profile, struct text bytes) {
-    return decode_parts(profile, bytes, UINT64_MAX);
+    return profile_decode_parts(profile, bytes, UINT64_MAX);
 }
 
 struct error *profile_read_tables(struct profile *profile, const char *path, uint64_t wanted) {
     SCOPED(buffer_deinit) struct buffer bytes = {0};
     TRY(file_read(path, &bytes));
-    return error_wrap(decode_parts(profile, buffer_text(&bytes), wanted), "%s", path);
+    return error_wrap(profile_decode_parts(profile, buffer_text(&bytes), wanted), "%s", path);
 }
 
 struct error *profile_read(struct profile *profile, const char *path) {

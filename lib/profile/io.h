@@ -14,6 +14,7 @@ struct write_options {
     bool compress;
     bool llvm_vtables; // LLVM's own binary encoding, which clangs before 22 cannot read
     bool omit_tables;
+    struct text plan; // the contents of one more section; see layout/store.h
 };
 
 // The same profile always gives the same bytes, whatever order it was built in.
@@ -37,3 +38,7 @@ MUST_USE struct error *profile_read(struct profile *profile, const char *path);
 // all the places where it was inlined. A file that LLVM wrote is read as having no tables.
 MUST_USE struct error *profile_read_tables(struct profile *profile, const char *path,
                                            uint64_t wanted);
+
+// The same, for a file that is already in memory.
+MUST_USE struct error *profile_decode_parts(struct profile *profile, struct text bytes,
+                                            uint64_t wanted);

@@ -8,6 +8,7 @@
 //
 //     @objects object=hits name=hits unit="my dir/a.c" region=2 size=8
 #include "common/diagnostics.h"
+#include "layout/store.h"
 #include "profile/format/binary.h"
 #include "support/file.h"
 
@@ -120,6 +121,6 @@ int main(int argc, char **argv) {
         .format = format, .md5_names = md5, .compress = compress, .llvm_vtables = llvm_vtables};
     struct error *err = load(&profile, optind < argc ? argv[optind] : "-");
     if (!err)
-        err = dumps ? dump(&profile) : profile_write(&profile, &how, output);
+        err = dumps ? dump(&profile) : plan_write_profile(&profile, &how, output);
     return diagnose(err);
 }

@@ -270,6 +270,14 @@ static void add_table(const struct binary_writer *writer, const struct table *ta
     table_encode(table, schema, &writer->profile->names, &writer->order, &section->bytes);
 }
 
+static void add_plan(struct text plan, struct new_sections *sections) {
+    if (!plan.size)
+        return;
+    struct new_section *section = VECTOR_APPEND(sections);
+    section->type = SECTION_HEARTH_PLAN;
+    buffer_put(&section->bytes, plan.data, plan.size);
+}
+
 static struct error *encode_extbinary(struct binary_writer *writer, struct buffer *out) {
     SCOPED(new_sections_deinit) struct new_sections sections = {0};
     struct new_section functions = functions_section(writer);
@@ -283,6 +291,7 @@ static struct error *encode_extbinary(struct binary_writer *writer, struct buffe
     for (size_t id = 0; id < TABLE_ID_COUNT; id++)
         add_table(writer, &writer->profile->tables.by_id[id], table_schemas[id], &sections);
     add_table(writer, &writer->vtables, &vtables_schema, &sections);
+    add_plan(writer->options->plan, &sections);
     return sections_encode(&sections, writer->options->compress, out);
 }
 
@@ -307,8 +316,8 @@ struct error *binary_profile_encode(const struct profile *profile,
                                     const struct write_options *options, struct buffer *out) {
     const struct write_options plain = {.format = PROFILE_BINARY};
     bool is_plain = options->format == PROFILE_BINARY;
-    SCOPED(writer_deinit)
-    struct binary_writer writer = {.profile = profile, .options = is_plain ? &plain : options};
+    SCOPED(writer_deinit) struct binary_writer writer = {.profile = profile,
+                                                         .options = is_plain ? &plain : options};
     writer_prepare(&writer);
     return is_plain ? encode_plain(&writer, out) : encode_extbinary(&writer, out);
 }

@@ -19,6 +19,7 @@ enum section_type {
     SECTION_CONTEXTS = 6,
     SECTION_FUNCTIONS = 32,
     SECTION_HEARTH_TABLE = 0x48525448, // "HRTH"
+    SECTION_HEARTH_PLAN = 0x48525450,  // "HRTP"
 };
 
 // The low half of the flags is common to all sections, and each type has its own high half.

@@ -1,6 +1,7 @@
 #include "convert/convert.h"
 #include "hearth/command.h"
 #include "hearth/outcome.h"
+#include "layout/store.h"
 #include "profile/io.h"
 #include "profile/merge.h"
 #include "support/file.h"
@@ -66,7 +67,7 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
         if (done++)
             TRY(error_wrap(profile_merge(&sum, &part, 1, NULL), "%s", target->name));
     }
-    TRY(profile_write(&sum, &job->write, path));
+    TRY(plan_write_profile(&sum, &job->write, path));
     size_t objects = job->write.format == PROFILE_TEXT ? 0 : count_touched_objects(&sum);
     VECTOR_PUSH(&job->outcome.profiles,
                 (struct written_profile){xstrdup(path), sum.roots.count, objects});

@@ -1,4 +1,5 @@
 #include "hearth/command.h"
+#include "layout/store.h"
 #include "profile/io.h"
 #include "profile/merge_files.h"
 #include "support/file.h"
@@ -111,7 +112,7 @@ static struct error *merge(struct arguments *arguments) {
     if (request.how.format == PROFILE_TEXT && TABLE_COUNT(&sum.tables, accesses))
         warnings_add(&warnings, error_hint(error_new("text cannot hold the data accesses"),
                                            "leave out --format to keep them"));
-    return profile_write(&sum, &request.how, request.output);
+    return plan_write_profile(&sum, &request.how, request.output);
 }
 
 static int run(struct arguments *arguments) {

@@ -1,0 +1,28 @@
+// The keys of a plan's entries. Private to this folder.
+#pragma once
+
+#include "profile/object_key.h"
+#include "support/names.h"
+
+static inline uint64_t key_of_object(struct text object_key) {
+    return text_hash(object_key);
+}
+
+// LLVM's GUID, which is all that a profile with MD5 names has.
+static inline uint64_t key_of_function(struct text symbol) {
+    symbol = symbol_undecorated(symbol);
+    return hash_md5(symbol.data, symbol.size);
+}
+
+static inline uint64_t key_of_tables(uint64_t function_key) {
+    return hash_u64(function_key);
+}
+
+static inline uint64_t key_of_line(uint64_t function_key, uint32_t line) {
+    return hash_combine(function_key, line);
+}
+
+// Orders any of the plan's entries, which all start with their key.
+static inline int key_compare(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}

@@ -1,0 +1,112 @@
+#include "layout/keys.h"
+#include "layout/usage.h"
+
+// What a profile needs before an untouched object is called cold.
+enum {
+    FEWEST_ACCESSES = 1000,
+    FEWEST_SAMPLES = 100, // one sample may hold a whole burst of accesses
+    MOST_MISSED_PERCENT = 1,
+};
+
+// The share of accesses that go to objects not yet seen is about the share that went to objects
+// seen only once (Good and Turing's estimate).
+static bool has_seen_enough(const struct usages *usages, const struct profile *profile) {
+    uint64_t accesses = 0, seen_once = 0, samples = 0;
+    TABLE_FOR_EACH (access, &profile->tables, accesses)
+        count_add(&accesses, access->count);
+    VECTOR_FOR_EACH (usage, usages)
+        seen_once += usage->accesses == 1;
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        count_add(&samples, run->used);
+    return accesses >= FEWEST_ACCESSES && samples >= FEWEST_SAMPLES &&
+           seen_once <= accesses / 100 * MOST_MISSED_PERCENT;
+}
+
+static void plan_data(struct plan *plan, const struct profile *profile) {
+    SCOPED(usages_deinit) struct usages usages = {0};
+    usages_collect(&usages, profile);
+    usages_find_sharing(&usages, profile);
+    usages_rank(&usages, profile, plan);
+    bool untouched_is_cold = has_seen_enough(&usages, profile);
+    VECTOR_FOR_EACH (usage, &usages) {
+        if (!usage->accesses && untouched_is_cold)
+            VECTOR_PUSH(&plan->cold, usage->key);
+        else if (!usage->accesses)
+            VECTOR_PUSH(&plan->quiet, usage->key);
+    }
+    VECTOR_SORT(&plan->hot, key_compare);
+    VECTOR_SORT(&plan->cold, key_compare);
+    VECTOR_SORT(&plan->quiet, key_compare);
+}
+
+// A vtable_use with no count.
+struct vtable_site_key {
+    uint64_t key, discriminator, vtable;
+};
+
+DEFINE_BYTES_MAP(vtable_counts, struct vtable_site_key, uint64_t);
+
+static uint64_t guid_of(const struct profile *profile, struct name name) {
+    struct text text = text_from(names_string(&profile->names, name));
+    uint64_t guid;
+    return profile->traits.md5_names && text_to_decimal(text, &guid) ? guid : key_of_function(text);
+}
+
+// The plugin meets a call before it is inlined or duplicated, so all its copies are summed.
+static void count_vtables(const struct profile *profile, const struct samples *samples,
+                          struct vtable_counts *counts) {
+    enum { FLOW_SENSITIVE_BASE_MASK = 0xff };
+    VECTOR_FOR_EACH (site, &samples->vtable_sites) {
+        struct vtable_site_key key = {
+            .key = key_of_line(guid_of(profile, samples->name), site->at.line),
+            .discriminator = site->at.discriminator,
+        };
+        if (profile->traits.flow_sensitive)
+            key.discriminator &= FLOW_SENSITIVE_BASE_MASK;
+        VECTOR_FOR_EACH (vtable, &site->vtables) {
+            key.vtable = guid_of(profile, vtable->name);
+            count_add(vtable_counts_slot(counts, key), vtable->count);
+        }
+    }
+    VECTOR_FOR_EACH (inlinee, &samples->inlinees)
+        count_vtables(profile, inlinee->samples, counts);
+}
+
+static int vtable_use_compare(const void *left, const void *right) {
+    const struct vtable_use *a = left, *b = right;
+    if (a->key != b->key)
+        return COMPARE(a->key, b->key);
+    return a->discriminator != b->discriminator ? COMPARE(a->discriminator, b->discriminator)
+                                                : COMPARE(a->vtable, b->vtable);
+}
+
+static void plan_code(struct plan *plan, const struct profile *profile) {
+    SCOPED(u64_map_deinit) struct u64_map totals = {0};
+    SCOPED(vtable_counts_deinit) struct vtable_counts vtables = {0};
+    VECTOR_FOR_EACH (root, &profile->roots) {
+        count_add(u64_map_slot(&totals, guid_of(profile, root->samples->name)),
+                  root->samples->total);
+        count_vtables(profile, root->samples, &vtables);
+    }
+    MAP_FOR_EACH (total, &totals)
+        if (total->value)
+            VECTOR_PUSH(&plan->functions, (struct function_heat){total->key, total->value});
+    MAP_FOR_EACH (use, &vtables)
+        VECTOR_PUSH(&plan->vtable_uses, (struct vtable_use){use->key.key, use->key.discriminator,
+                                                            use->key.vtable, use->value});
+    VECTOR_SORT(&plan->functions, key_compare);
+    VECTOR_SORT(&plan->vtable_uses, vtable_use_compare);
+}
+
+void plan_build(struct plan *plan, const struct profile *profile) {
+    plan_data(plan, profile);
+    plan_code(plan, profile);
+}
+
+void plan_deinit(struct plan *plan) {
+    vector_deinit(&plan->hot);
+    vector_deinit(&plan->cold);
+    vector_deinit(&plan->quiet);
+    vector_deinit(&plan->functions);
+    vector_deinit(&plan->vtable_uses);
+}

@@ -1,0 +1,76 @@
+// Every decision about layout, made once for the whole program. The plugin sees one source file at
+// a time, and only looks up what to do.
+//
+// Entries are found by the hash of a key, and hold no pointers, so that a profile can store its
+// plan and each compilation need not derive it again. All zero is an empty plan.
+#pragma once
+
+#include "profile/profile.h"
+
+enum { CACHE_LINE = 64, SMALL_PAGE = 4096 };
+
+// How threads use an object.
+enum sharing {
+    SHARING_NONE,       // constant, read by many and written by none, or in a program of one thread
+    SHARING_ONE_THREAD, // one thread alone uses it
+    SHARING_CONTENDED,  // threads pass it between them
+    SHARING_INSIDE, // threads write different parts of one of its lines, which no order can mend
+};
+
+struct hot_object {
+    uint64_t key;
+    uint64_t reads, writes;
+    uint32_t rank; // from 1: its place in memory
+    // Only objects of one group may share a cache line. The rank of its first member, or 0 for none.
+    uint32_t group;
+    uint32_t sharing;         // enum sharing
+    uint32_t follows_partner; // it has this rank for being used with the object before it
+};
+
+struct function_heat {
+    uint64_t key;
+    uint64_t samples;
+};
+
+// One vtable that a virtual call was seen to read.
+struct vtable_use {
+    uint64_t key; // of the function and the line
+    uint64_t discriminator;
+    uint64_t vtable; // LLVM's GUID
+    uint64_t count;
+};
+
+// Each vector is sorted by key.
+struct plan {
+    VECTOR(struct hot_object) hot;
+    VECTOR(uint64_t) cold;  // never touched, in a profile large enough to say so
+    VECTOR(uint64_t) quiet; // never touched, in one that is not
+    VECTOR(struct function_heat) functions;
+    VECTOR(struct vtable_use) vtable_uses;
+};
+
+void plan_build(struct plan *plan, const struct profile *profile);
+void plan_deinit(struct plan *plan);
+
+enum heat { HEAT_UNKNOWN, HEAT_QUIET, HEAT_COLD, HEAT_HOT };
+
+struct verdict {
+    enum heat heat;
+    const struct hot_object *hot; // for HEAT_HOT
+};
+
+// `unit` is the absolute path of the source file that defines `symbol`.
+struct verdict plan_for_symbol(const struct plan *plan, const char *unit, struct text symbol,
+                               bool is_static);
+struct verdict plan_for_literal(const struct plan *plan, struct text bytes);
+
+// For the nameless constants that `function` reads, such as a switch's lookup table.
+struct verdict plan_for_tables_of(const struct plan *plan, struct text function);
+
+uint64_t plan_function_samples(const struct plan *plan, struct text function);
+
+DEFINE_VECTOR(vtable_uses, struct vtable_use);
+
+// Appends the vtables of a virtual call, most used first.
+void plan_vtables_at(const struct plan *plan, struct text function, struct location at,
+                     struct vtable_uses *uses);
