@@ -1,0 +1,40 @@
+/* Gathers the data that Hearth's plugin ranked. For lld and GNU ld; it adds to their own layout.
+
+   Ranked sections are named .KIND.hot.RANK. and .KIND.unlikely.0.SYMBOL. LLVM names sections too,
+   with no number, by the heat of the code that uses them. Its verdict is taken for constants only:
+   it knows nothing of threads, and packing variables by it could put two writers on one line.
+
+   Each anchor is a section that both linkers make for every program, even if it stays empty. */
+
+SECTIONS {
+  .rodata.unlikely : { *(.rodata.unlikely.* .rodata.cst*.unlikely* .rodata.str*.unlikely*) }
+  .rodata.hot : ALIGN(64) {
+    *(SORT_BY_NAME(.rodata.hot.[0-9]*))
+    *(.rodata.hot.* .rodata.cst*.hot* .rodata.str*.hot*)
+  }
+} INSERT BEFORE .eh_frame;
+
+/* lld protects a section after relocation only if it knows its name. */
+SECTIONS {
+  .data.rel.ro : {
+    *(.data.rel.ro.unlikely.*)
+    *(SORT_BY_NAME(.data.rel.ro.hot.[0-9]*))
+    *(.data.rel.ro.hot.*)
+  }
+} INSERT BEFORE .got;
+
+/* Hot variables meet where the file's bytes end, so the two kinds share a page. */
+SECTIONS {
+  .data.unlikely : { *(.data.unlikely.0.*) }
+  .data.hot : ALIGN(64) { *(SORT_BY_NAME(.data.hot.[0-9]*)) }
+  .bss.hot : ALIGN(64) {
+    *(SORT_BY_NAME(.bss.hot.[0-9]*))
+    /* A collector that scans up to _edata and on from __bss_start must not miss these. */
+    PROVIDE(_edata = .);
+    PROVIDE(edata = .);
+  }
+} INSERT BEFORE .bss;
+
+SECTIONS {
+  .bss.unlikely : { *(.bss.unlikely.0.*) }
+} INSERT AFTER .bss;

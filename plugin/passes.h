@@ -1,0 +1,25 @@
+// What register.cpp calls: the plugin's work, in C.
+#pragma once
+
+#include <llvm-c/Types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct plan;
+
+// Ends the compilation with one message if the profile cannot be read.
+struct plan *plugin_open_plan(const char *profile_path);
+void plugin_close_plan(struct plan *plan);
+
+// Tells each virtual call which vtables it met. Runs first, as LLVM promotes calls early.
+void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
+
+// These run last, when the optimiser has made and removed all the globals that it will.
+void annotate_functions(LLVMModuleRef module, const struct plan *plan);
+void place_globals(LLVMModuleRef module, const struct plan *plan);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,106 @@
+// Hearth's passes, and where they go in LLVM's pipeline.
+//
+//     clang -O2 -fpass-plugin=HearthPlugin.so -mllvm -hearth-profile=app.prof
+//     opt -load-pass-plugin=HearthPlugin.so -passes=hearth -hearth-profile=app.prof
+#include "passes.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/RelLookupTableConverter.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+using namespace llvm;
+
+namespace {
+
+cl::opt<std::string> profile_path("hearth-profile", cl::value_desc("file"),
+                                  cl::desc("The profile, from hearth convert"));
+
+// Read once, however many passes and modules there are.
+const plan *shared_plan() {
+    static const std::unique_ptr<plan, void (*)(plan *)> loaded(
+        plugin_open_plan(profile_path.c_str()), plugin_close_plan);
+    return loaded.get();
+}
+
+struct HearthPass : PassInfoMixin<HearthPass> {
+    using Step = void (*)(LLVMModuleRef, const plan *);
+    std::vector<Step> steps;
+
+    HearthPass(std::initializer_list<Step> steps) : steps(steps) {}
+
+    // The steps add metadata, attributes and empty globals, which no analysis depends on.
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        for (Step step : steps)
+            step(wrap(&module), shared_plan());
+        return PreservedAnalyses::all();
+    }
+    static StringRef name() {
+        return "HearthPass";
+    }
+    static bool isRequired() {
+        return true;
+    }
+};
+
+bool add_by_name(StringRef name, ModulePassManager &passes,
+                 ArrayRef<PassBuilder::PipelineElement>) {
+    if (name != "hearth")
+        return false;
+    passes.addPass(HearthPass{annotate_virtual_calls, annotate_functions, place_globals});
+    return true;
+}
+
+void add_first(ModulePassManager &passes, OptimizationLevel) {
+    passes.addPass(HearthPass{annotate_virtual_calls});
+}
+
+#if LLVM_VERSION_MAJOR >= 20
+void add_last(ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+    // This is about to run anyway, and would replace placed tables with unplaced ones.
+    if (level != OptimizationLevel::O0 && phase == ThinOrFullLTOPhase::None)
+        passes.addPass(RelLookupTableConverterPass());
+#else
+void add_last(ModulePassManager &passes, OptimizationLevel) {
+#endif
+    passes.addPass(HearthPass{annotate_functions, place_globals});
+}
+
+void register_passes(PassBuilder &builder) {
+    builder.registerPipelineParsingCallback(add_by_name);
+    builder.registerPipelineStartEPCallback(add_first);
+    // lld passes no profile. It loads the plugin only for the sake of code generation.
+    if (!profile_path.empty())
+        builder.registerOptimizerLastEPCallback(add_last);
+}
+
+#if LLVM_VERSION_MAJOR >= 22
+// Jump tables and constant pools do not exist until code generation, which can split them by heat.
+// The driver has a flag for that, but an older clang would reject it before the version check ran.
+bool split_generated_data(Module &, TargetMachine &machine, CodeGenFileType, raw_pwrite_stream &) {
+    machine.Options.EnableStaticDataPartitioning = true;
+    // Code generation reads only a flow-sensitive profile, and would warn of any other.
+    if (!EnableFSDiscriminator)
+        machine.setPGOOption(std::nullopt);
+    return false;
+}
+#endif
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
+    PassPluginLibraryInfo info = {LLVM_PLUGIN_API_VERSION, "Hearth", HEARTH_VERSION,
+                                  register_passes};
+#if LLVM_VERSION_MAJOR >= 22
+    info.PreCodeGenCallback = split_generated_data;
+#endif
+    return info;
+}
