@@ -1,0 +1,106 @@
+#include "hearth/flags/flags.h"
+#include "hearth/command.h"
+#include "profile/io.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    OPTION_RECORD = OPTION_LONG_ONLY,
+    OPTION_COMPILE,
+    OPTION_LINK,
+    OPTION_LINKER,
+    OPTION_NO_PLUGIN
+};
+
+static const struct command_option options[] = {
+    {OPTION_RECORD, "record", NULL, "print the flags for the build that is to be recorded"},
+    {OPTION_COMPILE, "compile", NULL, "print only the flags for compiling"},
+    {OPTION_LINK, "link", NULL, "print only the flags for linking"},
+    {OPTION_LINKER, "linker", "lld|bfd|mold", "the linker to use (default: lld)"},
+    {OPTION_NO_PLUGIN, "no-plugin", NULL, "leave out the plugin, and so the placement of data"},
+    {0},
+};
+
+static const char *const linker_names[] = {"lld", "bfd", "mold"};
+
+static struct error *add_profile_flags(struct flags *flags, const char *path, bool with_plugin) {
+    SCOPED(profile_deinit) struct profile profile = {0};
+    TRY(profile_read(&profile, path));
+
+    // A build may compile in any directory.
+    SCOPED(freep) char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    SCOPED(freep) char *absolute = directory ? xasprintf("%s/%s", directory, path) : xstrdup(path);
+    flags_add(&flags->both, "-fprofile-sample-use=%s", absolute);
+    flags_for_code(flags, &profile);
+    if (!with_plugin)
+        return NULL;
+
+    SCOPED(warnings_deinit) struct warnings warnings = {0};
+    struct error *missing = flags_for_plugin(flags, absolute);
+    if (missing)
+        warnings_add(&warnings, missing);
+    else if (flags->linker == LINKER_MOLD && TABLE_COUNT(&profile.tables, accesses))
+        warnings_add(
+            &warnings,
+            error_hint(error_new("mold reads no linker script, so hot data is not gathered; "
+                                 "false sharing is still removed"),
+                       "use --linker lld or --linker bfd for the whole layout"));
+    diagnose_warnings(&warnings);
+    return NULL;
+}
+
+// A command that only compiles, or only links, would warn of the other kind.
+static void print_flags(struct flags *flags, bool compile, bool link) {
+    SCOPED(buffer_deinit) struct buffer line = {0};
+    buffer_printf(&line, "%s%s%s", buffer_string(&flags->both),
+                  compile ? buffer_string(&flags->compile) : "",
+                  link ? buffer_string(&flags->link) : "");
+    if (compile && link)
+        printf("--start-no-unused-arguments%s --end-no-unused-arguments\n", buffer_string(&line));
+    else
+        puts(buffer_string(&line) + 1);
+}
+
+static int run(struct arguments *arguments) {
+    SCOPED(flags_deinit) struct flags flags = {0};
+    bool record = false, compile = false, link = false, with_plugin = true;
+    for (int key; (key = arguments_next(arguments));) {
+        if (key == OPTION_LINKER)
+            flags.linker = arguments_choice(arguments);
+        record |= key == OPTION_RECORD;
+        compile |= key == OPTION_COMPILE;
+        link |= key == OPTION_LINK;
+        with_plugin &= key != OPTION_NO_PLUGIN;
+    }
+    if (arguments->operand_count != !record)
+        usage_error(arguments, "expected either --record or one profile");
+    if (!record && text_is(text_from(arguments->operands[0]), "-"))
+        usage_error(arguments, "the compiler needs the profile in a file, not on standard input");
+
+    flags_add(&flags.link, "-fuse-ld=%s", linker_names[flags.linker]);
+    struct error *err = NULL;
+    if (record)
+        flags_for_recording(&flags);
+    else
+        err = add_profile_flags(&flags, arguments->operands[0], with_plugin);
+    if (!err)
+        print_flags(&flags, compile || !link, link || !compile);
+    return diagnose(err);
+}
+
+const struct command flags_command = {
+    .name = "flags",
+    .summary = "print the compiler and linker flags for a build",
+    .usage = "(--record | PROFILE) [--compile | --link] [OPTION]...",
+    .description = "Prints clang's flags, on one line, for the build that is to be recorded or for "
+                   "the one that uses a profile. None of them changes what a program means.\n"
+                   "\n"
+                   "  clang-22 -O2 $(hearth flags --record) *.c -o app\n"
+                   "  clang-22 -O2 $(hearth flags app.prof) *.c -o app\n"
+                   "\n"
+                   "A path that needs it is quoted for the shell. make reads such quotes; at a "
+                   "prompt, put eval before the command.",
+    .options = options,
+    .run = run,
+};

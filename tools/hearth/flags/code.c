@@ -1,0 +1,50 @@
+// The flags that steer code generation. None of them may change what a program means.
+#include "hearth/flags/flags.h"
+
+void flags_for_recording(struct flags *flags) {
+    // Line tables alone would not say which file a static belongs to.
+    flags_add(&flags->compile, "-g");
+    flags_add(&flags->compile, "-fdebug-info-for-profiling");
+    flags_add_llvm(flags, "-enable-fs-discriminator");
+    flags_add(&flags->link, "-Wl,--build-id");
+}
+
+static bool has_unique_names(const struct profile *profile) {
+    VECTOR_FOR_EACH (name, &profile->names.strings)
+        if (strstr(*name, ".__uniq."))
+            return true;
+    return profile->traits.unique_suffixes;
+}
+
+// The two builds must name functions and places alike, and the profile shows how the first did.
+static void match_recorded_build(struct flags *flags, const struct profile *profile) {
+    flags_add(&flags->compile, profile->traits.probes ? "-fpseudo-probe-for-profiling"
+                                                      : "-fdebug-info-for-profiling");
+    if (has_unique_names(profile))
+        flags_add(&flags->compile, "-funique-internal-linkage-names");
+    if (profile->traits.flow_sensitive)
+        flags_add_llvm(flags, "-enable-fs-discriminator");
+}
+
+static void lay_out_code(struct flags *flags, const struct profile *profile) {
+    flags_add_llvm(flags, "-enable-ext-tsp-block-placement");
+
+    // lld orders sections by call counts unasked, and GNU ld groups them by their prefix.
+    flags_add(&flags->compile, "-ffunction-sections");
+    if (flags->linker != LINKER_BFD)
+        flags_add(&flags->link, "-Wl,-z,keep-text-section-prefix");
+
+    // LLVM warns against splitting on a coarser profile. Only lld can tell LTO what this one is.
+    if (!profile->traits.flow_sensitive)
+        return;
+    if (flags->linker != LINKER_LLD)
+        flags_add(&flags->compile, "-Xclang");
+    flags_add(flags->linker == LINKER_LLD ? &flags->both : &flags->compile,
+              "-fsplit-machine-functions");
+}
+
+void flags_for_code(struct flags *flags, const struct profile *profile) {
+    match_recorded_build(flags, profile);
+    flags_add_llvm(flags, "-salvage-stale-profile");
+    lay_out_code(flags, profile);
+}

@@ -1,0 +1,29 @@
+// The flags for one build, as words that are quoted for a shell. Each has a space in front.
+#pragma once
+
+#include "profile/profile.h"
+#include "support/buffer.h"
+#include "support/error.h"
+
+enum linker { LINKER_LLD, LINKER_BFD, LINKER_MOLD };
+
+struct flags {
+    enum linker linker;
+    struct buffer compile, link;
+    struct buffer both; // for the compiler, and again for the link because of LTO
+};
+
+void flags_deinit(struct flags *flags);
+
+// Appends one word to one of the three lists.
+PRINTF_LIKE(2) void flags_add(struct buffer *list, const char *format, ...);
+
+// Passes an option to LLVM itself: in the compiler, and in lld, which runs LLVM for LTO.
+void flags_add_llvm(struct flags *flags, const char *option);
+
+// Code generation for the build that is to be recorded, and for the one that uses its profile.
+void flags_for_recording(struct flags *flags);
+void flags_for_code(struct flags *flags, const struct profile *profile);
+
+// The plugin and its link layout. Fails if they are not where this program was installed.
+MUST_USE struct error *flags_for_plugin(struct flags *flags, const char *profile_path);

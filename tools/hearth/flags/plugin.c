@@ -1,0 +1,54 @@
+// The flags that load the plugin and lay out what it places.
+#include "hearth/flags/flags.h"
+#include "support/file.h"
+#include "support/path.h"
+
+#include <unistd.h>
+
+#ifndef HEARTH_PLUGIN_LLVM
+#define HEARTH_PLUGIN_LLVM 0 // the build had no LLVM
+#endif
+
+// The first is where the files are installed, and the second where they are built.
+static const char *const folders[] = {"../lib/hearth", "../lib"};
+
+static struct error *find_beside_program(const char *name, char **found) {
+    SCOPED(freep) char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        return error_errno("cannot tell where hearth is installed");
+    SCOPED(freep) char *bin = xstrndup(program, path_base(program) - program);
+    for (size_t i = 0; i < ARRAY_COUNT(folders); i++) {
+        SCOPED(freep) char *relative = xasprintf("%s/%s", folders[i], name);
+        SCOPED(freep) char *path = path_resolve(bin, relative);
+        if (access(path, R_OK) == 0) {
+            *found = TAKE(path);
+            return NULL;
+        }
+    }
+    return error_hint(
+        error_new("%s is not installed with %s, so no data will be placed", name, program),
+        "install llvm-22-dev and build Hearth again, or pass --no-plugin");
+}
+
+struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
+    SCOPED(freep) char *plugin = NULL, *script = NULL;
+    TRY(find_beside_program("HearthPlugin.so", &plugin));
+    TRY(find_beside_program("hearth.ld", &script));
+
+    // Before LLVM 22, only -fplugin loads a library in time for its options.
+    flags_add(&flags->compile, "-fplugin=%s", plugin);
+    flags_add(&flags->compile, "-fpass-plugin=%s", plugin);
+    flags_add(&flags->compile, "-mllvm");
+    flags_add(&flags->compile, "-hearth-profile=%s", profile_path);
+    flags_add_llvm(flags, "-enable-vtable-profile-use");
+
+    // Without this, LLVM would pack the variables that it guesses are hot, whoever writes them.
+    flags_add(&flags->compile, "-fdata-sections");
+    if (flags->linker == LINKER_LLD && HEARTH_PLUGIN_LLVM >= 22) {
+        flags_add(&flags->link, "-Xlinker"); // -Wl would split the path at a comma
+        flags_add(&flags->link, "--load-pass-plugin=%s", plugin);
+    }
+    if (flags->linker != LINKER_MOLD)
+        flags_add(&flags->link, "-T%s", script);
+    return NULL;
+}
