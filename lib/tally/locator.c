@@ -62,8 +62,13 @@ struct place locator_frame_place(struct locator *locator, const struct sample *s
                                  size_t frame) {
     uint64_t address = sample->callers[frame];
     struct place place = *locator_place(locator, address);
-    if (!sample->caller_files || !sample->caller_files[frame].size)
+    if (!sample->caller_files)
         return place;
+    if (!sample->caller_files[frame].size) {
+        locator->met_bare_offset |=
+            !frame && !place.module && locator->space->mappings && address <= UINT32_MAX;
+        return place;
+    }
     const struct module *module = module_of_file(locator, sample->caller_files[frame]);
     if (place.module && (place.module->path == module->path ||
                          (place.is_code && place.module->candidate == module->candidate)))

@@ -21,6 +21,7 @@ struct locator {
 
     struct buffer frame_file;
     const struct module *frame_module;
+    bool met_bare_offset; // a frame that looks like an offset, with no file to say in what
 };
 
 // Forgets the threads. Call it for each chunk, since changes are applied only that far ahead.

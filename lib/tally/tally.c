@@ -61,6 +61,12 @@ static struct error *pass_run(struct pass *pass, struct reading *reading) {
             return error_hint(
                 error_new("its samples have no time for --time to go by"),
                 "record with perf record -T, and have perf script print the time field");
+        if (worker->counter.locator.met_bare_offset)
+            recording_warn(
+                pass->recording,
+                error_hint(
+                    error_new("its call stacks hold offsets in files that they do not name"),
+                    "have perf script print the dso field, or convert the perf.data itself"));
         series_list_absorb(&reading->series, &worker->counter.series);
         reading->id += worker->counter.digest;
     }

@@ -1,6 +1,6 @@
 # RUN: python3 %s %t
 """The text of perf script gives one profile, whichever fields it has and however it was saved."""
-from harness import build, convert, inspect, load, same, save
+from harness import build, convert, hearth, inspect, load, same, save
 from recording import ELSEWHERE, Recording
 
 app = build()
@@ -59,3 +59,11 @@ for forms in TIMER_FORMS, BRANCH_FORMS:
         for saved in as_saved(text(*form)):
             assert profile_of(saved) == expected, saved
 same(convert("perf.txt").heads, {"alpha": 3, "beta": 1})
+
+# Some versions of perf print each frame as an offset in its file.
+offset = app.symbols["alpha"][0] - next(a - o for flags, o, a, _ in app.segments if flags & 1)
+frames = f"{mapping}\n" + f"{TIMED}\n\t{offset:16x} alpha ({app.path})\n\n" * 2
+same(list(convert(save("perf.txt", frames)).totals), ["alpha"])
+_, messages = hearth("convert", save("perf.txt", frames.replace(f"({app.path})", "")), "-o", "x",
+                     status=1)
+assert "have perf script print the dso field" in messages, messages
