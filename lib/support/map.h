@@ -17,7 +17,9 @@ static inline bool u64_equal(uint64_t a, uint64_t b) {
 
 #define MAP_FUNCTION static inline __attribute__((unused))
 
-// Defines struct TAG with TAG_find (null when absent), TAG_slot and TAG_deinit.
+// Defines struct TAG with TAG_find (null when absent), TAG_slot, TAG_prefetch and TAG_deinit. Call
+// TAG_make_room before adding all of another map: its keys come in the order of their hashes, and
+// would pile up at the front of a table that is still to grow.
 #define DEFINE_MAP(tag, key_type, value_type, hash_key, keys_equal)                                \
     struct tag##_entry {                                                                           \
         uint64_t hash; /* zero in a free entry */                                                  \
@@ -41,6 +43,17 @@ static inline bool u64_equal(uint64_t a, uint64_t b) {
             return NULL;                                                                           \
         struct tag##_entry *entry = tag##_probe(map, key, map_mark_used(hash_key(key)));           \
         return entry->hash ? &entry->value : NULL;                                                 \
+    }                                                                                              \
+    MAP_FUNCTION void tag##_make_room(struct tag *map, const struct tag *other) {                  \
+        size_t count = map->count;                                                                 \
+        MAP_FOR_EACH (entry, other)                                                                \
+            count += !tag##_find(map, entry->key);                                                 \
+        while (count * 4 > map->capacity * 3)                                                      \
+            map->entries = map_grow(map->entries, &map->capacity, sizeof(*map->entries));          \
+    }                                                                                              \
+    MAP_FUNCTION void tag##_prefetch(const struct tag *map, key_type key) {                        \
+        if (map->count)                                                                            \
+            __builtin_prefetch(&map->entries[hash_key(key) & (map->capacity - 1)]);                \
     }                                                                                              \
     MAP_FUNCTION value_type *tag##_slot(struct tag *map, key_type key) {                           \
         if (map->count * 4 >= map->capacity * 3)                                                   \

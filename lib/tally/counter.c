@@ -65,11 +65,20 @@ static void count_steps(struct counter *counter) {
     }
 }
 
+// A large program's steps outgrow the cache, so their look-ups are made to overlap.
+static void prefetch_steps(const struct counter *counter) {
+    const struct branch *branches = counter->branches.items;
+    for (size_t i = counter->branches.count - 1; i-- > 0;)
+        step_counts_prefetch(&counter->current->steps,
+                             (struct step){branches[i + 1].to, branches[i].from, branches[i].to});
+}
+
 static void count_branches(struct counter *counter) {
     const struct sample *sample = counter->sample;
     VECTOR_RESERVE(&counter->branches, sample->branch_count);
     counter->branches.count = sample->branch_count;
     locator_tag_branches(&counter->locator, sample, counter->branches.items);
+    prefetch_steps(counter);
     for (size_t i = 0; i < sample->branch_count && !counter->is_booked; i++) {
         counter_book(counter, counter->branches.items[i].to);
         counter_book(counter, counter->branches.items[i].from);

@@ -14,6 +14,7 @@ static void absorb_account(struct series *into, const struct series *from) {
         count_add(&into->dropped[reason], from->dropped[reason]);
     MAP_FOR_EACH (stray, &from->strays)
         count_add(stray_counts_slot(&into->strays, stray->key), stray->value);
+    anchor_counts_make_room(&into->anchors, &from->anchors);
     MAP_FOR_EACH (entry, &from->anchors) {
         struct anchor *anchor = anchor_counts_slot(&into->anchors, entry->key);
         count_add(&anchor->samples, entry->value.samples);
@@ -23,6 +24,7 @@ static void absorb_account(struct series *into, const struct series *from) {
 }
 
 static void absorb_stacks(struct series *into, struct series *from) {
+    call_paths_make_room(&into->paths, &from->paths);
     MAP_FOR_EACH (entry, &from->paths) {
         struct call_path *path = call_paths_slot(&into->paths, entry->key);
         count_add(&entry->value.self, path->self);
@@ -40,17 +42,26 @@ static void absorb_stacks(struct series *into, struct series *from) {
 static void series_absorb(struct series *into, struct series *from) {
     absorb_account(into, from);
     absorb_stacks(into, from);
+    step_counts_make_room(&into->steps, &from->steps);
     MAP_FOR_EACH (step, &from->steps)
         count_add(step_counts_slot(&into->steps, step->key), step->value);
+    access_counts_make_room(&into->accesses, &from->accesses);
     MAP_FOR_EACH (access, &from->accesses)
         access_total_add(access_counts_slot(&into->accesses, access->key), access->value);
+    traffic_counts_make_room(&into->traffic, &from->traffic);
     MAP_FOR_EACH (traffic, &from->traffic)
         access_total_add(traffic_counts_slot(&into->traffic, traffic->key), traffic->value);
+    pair_counts_make_room(&into->pairs, &from->pairs);
     MAP_FOR_EACH (pair, &from->pairs)
         count_add(pair_counts_slot(&into->pairs, pair->key), pair->value);
 }
 
 void series_list_absorb(struct series_list *into, struct series_list *from) {
+    if (!into->count) {
+        struct series_list empty = *into;
+        *into = *from;
+        *from = empty;
+    }
     for (size_t i = 0; i < from->count; i++)
         series_absorb(series_slot(into, i), &from->items[i]);
     series_list_deinit(from);
