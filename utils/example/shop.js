@@ -2,12 +2,15 @@
 // The seed decides all of the data, so training and measuring can use different inputs.
 
 function Random(seed) {
-    this.state = seed % 2147483646 + 1;
+    this.state = seed | 1 << 30;
 }
 
 Random.prototype.below = function (limit) {
-    this.state = this.state * 48271 % 2147483647;
-    return this.state % limit;
+    var x = this.state;
+    x ^= x << 13;
+    x ^= x >>> 17;
+    this.state = x ^= x << 5;
+    return (x >>> 16) * limit >>> 16;
 };
 
 Random.prototype.word = function () {
@@ -84,7 +87,7 @@ function writeReport(orders) {
 
 function checksum(sum, text) {
     for (var i = 0; i < text.length; i++)
-        sum = (sum * 31 + text.charCodeAt(i)) >>> 0;
+        sum = (sum << 5 ^ sum >>> 27 ^ text.charCodeAt(i)) & 0x7fffffff;
     return sum;
 }
 
