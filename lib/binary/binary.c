@@ -1,4 +1,5 @@
 #include "binary/internal.h"
+#include "binary/probes.h"
 #include "binary/symbols.h"
 #include "support/cursor.h"
 
@@ -127,7 +128,8 @@ struct error *binary_check_convertible(struct binary *binary) {
                           "pass the unstripped build with --binary, or its debug file with "
                           "--debug-binary");
     const struct elf_file *debug = binary_debug_file(binary);
-    if (!elf_file_section(debug, ".debug_line") || !elf_file_section(debug, ".debug_info"))
+    bool has_lines = elf_file_section(debug, ".debug_line") && elf_file_section(debug, ".debug_info");
+    if (!has_lines && !binary_has_probes(binary))
         return error_hint(error_new("%s: no line tables", debug->path),
                           "build with -g, as `hearth flags --record` does, and record again; or "
                           "name the debug file with --debug-binary");

@@ -90,7 +90,7 @@ const struct instruction *binary_call_before(struct binary *binary, uint64_t add
 // The file's bytes from `address` to the end of its segment. Empty where the file has none.
 struct text binary_bytes_at(const struct binary *binary, uint64_t address);
 
-// Whether `address` lies in a function that has a symbol but no debug information.
+// Whether `address` lies in a function that has a symbol but neither debug information nor probes.
 bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address);
 
 // The symbol of the function that holds `address`, or null.

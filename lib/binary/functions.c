@@ -59,12 +59,11 @@ struct text function_canonical_name(const char *name) {
     return without_suffix(without_suffix(text_from(name), ".llvm."), ".part.");
 }
 
-// The name that DWARF would give the function of a symbol.
-static struct text source_name(const struct symbol *symbol) {
+struct text function_name_of_symbol(const char *symbol) {
     static const char *const suffixes[] = {".cleanup", ".destroy",    ".resume",   ".cold",
                                            ".warm",    ".llvm.",      ".part.",    ".isra.",
                                            ".constprop.", ".lto_priv."};
-    struct text name = text_from(symbol->name);
+    struct text name = text_from(symbol);
     for (size_t i = 0; i < ARRAY_COUNT(suffixes); i++)
         name = without_suffix(name, suffixes[i]);
     return name;
@@ -86,7 +85,7 @@ static bool is_sized_function(const struct symbol *symbol) {
 static void add_symbol_piece(struct function_table *table, const struct symbol *symbol) {
     if (table->symbol_pieces.count && symbol->address < VECTOR_LAST(&table->symbol_pieces)->end)
         return;
-    struct text name = source_name(symbol);
+    struct text name = function_name_of_symbol(symbol->name);
     VECTOR_PUSH(&table->symbol_pieces,
                 (struct function_range){symbol->address, symbol->address + symbol->size,
                                         arena_copy(&table->arena, name.data, name.size)});
@@ -176,7 +175,7 @@ static bool is_misnamed(struct binary *binary, const struct function *function) 
     VECTOR_FOR_EACH (piece, &function->pieces) {
         struct symbols symbols = binary_symbols_within(binary, piece->start, piece->end);
         VECTOR_FOR_EACH (symbol, &symbols)
-            if (is_sized_function(symbol) && !text_is(source_name(symbol), function->name))
+            if (is_sized_function(symbol) && !text_is(function_name_of_symbol(symbol->name), function->name))
                 return true;
     }
     return false;

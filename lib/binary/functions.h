@@ -51,6 +51,9 @@ void binary_all_functions(struct binary *binary, unsigned threads, struct functi
 // `name` without the suffixes that LLVM drops when it looks a function up in a profile.
 struct text function_canonical_name(const char *name);
 
+// The name that DWARF would give the function of `symbol`, which may be a part or a clone of it.
+struct text function_name_of_symbol(const char *symbol);
+
 struct source_position {
     const char *file;
     uint32_t line, discriminator;

@@ -38,11 +38,12 @@ struct code_options {
     bool list_symbols;       // name every function, so that the compiler can tell cold from new
     bool describe_sources;   // fill the sources table
     bool trim_cold;          // leave out functions and contexts that are not hot
+    bool mark_all_inlined; // have the compiler inline every inlinee of the profile
 
     // Counts from `hot_count` up are hot, and those up to `cold_count` are cold. Where one is not
     // given, it is the least count among the lines that make up the cutoff, in parts per million.
     int64_t hot_count, cold_count; // or -1
-    uint32_t hot_cutoff, cold_cutoff;
+    int64_t hot_cutoff, cold_cutoff;
 
     struct context_options contexts;
     struct preinliner_options preinliner;
@@ -56,3 +57,7 @@ struct code_options code_options_default(void);
 // must have been turned into ranges. The profile stays empty if no count has debug information.
 MUST_USE struct error *convert_code(struct binary *binary, const struct counts *counts,
                                     const struct code_options *options, struct profile *profile);
+
+// Trims, pre-inlines and nests a profile of `binary` that was made without those steps.
+MUST_USE struct error *convert_code_again(struct binary *binary, const struct code_options *options,
+                                          struct profile *profile);

@@ -62,6 +62,8 @@ struct context_frame {
     struct location call; // zero in the last frame
 };
 
+DEFINE_VECTOR(frames, struct context_frame);
+
 // Outermost caller first. The last frame is the function itself.
 struct context {
     const struct context_frame *frames;

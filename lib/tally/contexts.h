@@ -33,7 +33,6 @@ DEFINE_BYTES_MAP(stack_span_counts, struct stack_span, uint64_t);
 // Every range here runs straight, and every address is an instruction's, but for the source of a
 // branch, which may be external. A stack starts after its innermost external frame.
 struct context_counts {
-    bool has_stacks; // if not, no sample came with one, and all is under the empty stack
     struct stack_tree stacks;
     struct stack_span_counts ranges, branches;
 };

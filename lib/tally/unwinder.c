@@ -8,8 +8,7 @@
 
 // Beside the numbers of a stack tree.
 #define STACK_LOST UINT64_MAX          // the branches contradicted the stack; count under none
-#define STACK_IGNORED (UINT64_MAX - 1) // the sample had a stack, but contexts are not wanted
-#define STACK_ABSENT (UINT64_MAX - 2)  // the sample had none
+#define STACK_IGNORED (UINT64_MAX - 1) // contexts are not wanted, or the sample had no stack
 
 // The frame of a return that no call explains. It matches no call, and is left out of contexts.
 enum { UNKNOWN_CALL = 0 };
@@ -43,7 +42,6 @@ DEFINE_MAP(frame_cache, uint64_t, struct frame, hash_u64, u64_equal);
 struct unwinder {
     struct binary *binary;
     enum stack_use use;
-    bool has_stacks;
     struct stack_tree stacks;
     struct step_outcomes steps;
     struct frame_cache frames;
@@ -114,7 +112,7 @@ static uint64_t sampled_stack(struct unwinder *unwinder, const struct stack_samp
 }
 
 static bool is_in_tree(uint64_t stack) {
-    return stack < STACK_ABSENT;
+    return stack < STACK_IGNORED;
 }
 
 // A call that is not on the stack was made before its frame was set up, and pops nothing.
@@ -167,13 +165,12 @@ static inline const struct outcome *count_step(struct unwinder *unwinder, struct
 }
 
 void unwinder_add(struct unwinder *unwinder, const struct stack_sample *sample) {
-    struct step step = {.stack = STACK_ABSENT, .range_end = NO_RANGE};
+    struct step step = {.stack = STACK_IGNORED, .range_end = NO_RANGE};
     if (unwinder->use != STACKS_UNUSED && sample->caller_count) {
-        unwinder->has_stacks = true;
         if (frame_at(unwinder, sample->callers[0]).is_unsettled)
             return;
-        step.stack =
-            unwinder->use == STACKS_CONTEXTS ? sampled_stack(unwinder, sample) : STACK_IGNORED;
+        if (unwinder->use == STACKS_CONTEXTS)
+            step.stack = sampled_stack(unwinder, sample);
     }
     for (size_t i = 0; i < sample->branch_count; i++) {
         step.branch = sample->branches[i];
@@ -201,7 +198,6 @@ static uint64_t *copy_stacks(struct stack_tree *into, const struct stack_tree *f
 }
 
 void unwinder_absorb(struct unwinder *into, struct unwinder *from) {
-    into->has_stacks |= from->has_stacks;
     SCOPED(freep) uint64_t *numbers = copy_stacks(&into->stacks, &from->stacks, stack_tree_push);
     MAP_FOR_EACH (entry, &from->steps) {
         struct step step = entry->key;
@@ -231,7 +227,7 @@ static void sum_steps(const struct unwinder *unwinder, const uint64_t *numbers,
     MAP_FOR_EACH (entry, &unwinder->steps) {
         const struct step *step = &entry->key;
         const struct outcome *outcome = &entry->value;
-        if (!outcome->to_code || (unwinder->has_stacks && step->stack == STACK_ABSENT))
+        if (!outcome->to_code)
             continue;
         struct stack_span range = {0, step->branch.to, step->range_end};
         struct stack_span branch = {0, ADDRESS_EXTERNAL, step->branch.to};
@@ -280,7 +276,6 @@ static void finish_contexts(const struct unwinder *unwinder, uint64_t unit,
     sum_steps(unwinder, numbers, &ranges, &branches);
     add_scaled(&contexts->ranges, &ranges, unit);
     add_scaled(&contexts->branches, &branches, unit);
-    contexts->has_stacks |= unwinder->has_stacks;
 }
 
 void unwinder_finish(struct unwinder *unwinder, uint64_t unit, struct counts *counts) {

@@ -1,6 +1,7 @@
 // How often each instruction ran, from ranges that overlap.
 #pragma once
 
+#include "binary/functions.h"
 #include "convert/code/raw.h"
 
 // Replaces `runs` with disjoint spans that cover just what `ranges` do, by address. The count of each
@@ -12,6 +13,7 @@ struct walk {
     struct binary *binary;
     struct instructions left;
     uint64_t next, last;
+    const struct source_place *place; // the last one asked for
 };
 
 static inline struct walk walk_over(struct binary *binary, uint64_t first, uint64_t last) {
@@ -29,4 +31,14 @@ static inline const struct instruction *walk_next(struct walk *walk) {
     walk->next = walk->left.items->address + 1;
     walk->left.count--;
     return walk->left.items++;
+}
+
+// The place of the instruction just returned, or null.
+static inline const struct source_place *walk_place(struct walk *walk,
+                                                    const struct instruction *instruction) {
+    while (walk->place && walk->place[1].address <= instruction->address)
+        walk->place = walk->place[1].scope ? walk->place + 1 : NULL;
+    if (!walk->place)
+        walk->place = binary_place_at(walk->binary, instruction->address);
+    return walk->place;
 }

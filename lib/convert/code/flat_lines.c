@@ -24,18 +24,18 @@ static struct samples *record_of(struct line_counter *counter, const struct sour
 
 // A total counts bytes executed, which is the scale that the compiler's thresholds were tuned on.
 static void count_run(struct line_counter *counter, const struct span *run) {
-    struct binary *binary = counter->generator->binary;
-    const struct source_place *place = NULL;
+    const struct source_place *counted = NULL;
     struct samples *samples = NULL;
-    struct walk walk = walk_over(binary, run->from, run->to);
+    struct walk walk = walk_over(counter->generator->binary, run->from, run->to);
     for (const struct instruction *instruction; (instruction = walk_next(&walk));) {
-        if (!place || place[1].address <= instruction->address) {
-            place = binary_place_at(binary, instruction->address);
-            samples = place ? record_of(counter, place->scope) : NULL;
-            if (samples)
-                generator_raise_line(counter->generator, samples, place, run->count);
+        const struct source_place *place = walk_place(&walk, instruction);
+        if (!place)
+            continue;
+        if (place != counted) {
+            samples = record_of(counter, place->scope);
+            generator_raise_line(counter->generator, samples, place, run->count);
         }
-        if (samples)
+        counted = place;
             count_add(&samples->total, saturating_multiply(run->count, instruction->size));
     }
 }

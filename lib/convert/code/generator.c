@@ -2,24 +2,82 @@
 
 #include "convert/code/coverage.h"
 
+#include <inttypes.h>
+
+struct generator generator_for(struct binary *binary, const struct access_counts *accesses,
+                               const struct code_options *options, struct profile *profile) {
+    profile->traits.flow_sensitive = binary_is_flow_sensitive(binary);
+    return (struct generator){
+        .binary = binary, .options = options, .accesses = accesses, .profile = profile};
+}
+
 void generator_deinit(struct generator *generator) {
+    probes_deinit(&generator->probes);
+    vector_deinit(&generator->guids);
+    place_cache_deinit(&generator->places);
+    function_cache_deinit(&generator->functions);
     vector_deinit(&generator->sampled);
     u64_map_deinit(&generator->names);
     u64_map_deinit(&generator->callees);
 }
 
+static struct name intern_function(struct profile *profile, const char *string) {
+    if (!profile->traits.md5_names)
+        return names_intern(&profile->names, string);
+    SCOPED(freep) char *guid = xasprintf("%" PRIu64, hash_md5(string, strlen(string)));
+    return names_intern(&profile->names, guid);
+}
+
 struct name generator_name(struct generator *generator, const char *string) {
     uint64_t *id = u64_map_slot(&generator->names, (uintptr_t)string);
     if (!*id)
-        *id = names_intern(&generator->profile->names, string).id;
+        *id = intern_function(generator->profile, string).id;
     return (struct name){(uint32_t)*id};
+}
+
+uint64_t generator_guid(struct generator *generator, struct name function) {
+    while (generator->guids.count <= function.id)
+        VECTOR_PUSH(&generator->guids, 0);
+    uint64_t *guid = &generator->guids.items[function.id];
+    if (*guid)
+        return *guid;
+    struct text name = text_from(names_string(&generator->profile->names, function));
+    if (!generator->profile->traits.md5_names || !text_to_decimal(name, guid))
+        *guid = hash_md5(name.data, name.size);
+    return *guid;
+}
+
+const struct source_place *generator_place(struct generator *generator, uint64_t address) {
+    const struct source_place **place = place_cache_slot(&generator->places, address);
+    return *place = *place ? *place : binary_place_at(generator->binary, address);
+}
+
+const struct function *generator_function(struct generator *generator, uint64_t address) {
+    const struct function **function = function_cache_slot(&generator->functions, address);
+    return *function = *function ? *function : binary_function_at(generator->binary, address);
+}
+
+// Where DWARF and the symbols disagree, the probes have the name that the compiler will look for.
+static const char *name_by_probes(const struct generator *generator,
+                                  const struct function *function) {
+    VECTOR_FOR_EACH (piece, &function->pieces) {
+        struct probe_list probes = probes_within(&generator->probes, piece->start, piece->end - 1);
+        if (!probes.count)
+            continue;
+        const struct probe_scope *scope = probes.items[0]->scope;
+        while (scope->caller)
+            scope = scope->caller;
+        return scope->function;
+    }
+    return function->name;
 }
 
 static struct name find_callee(struct generator *generator, uint64_t target) {
     const struct function *function = binary_function_entered_at(generator->binary, target);
     if (!function)
         return (struct name){0};
-    return names_intern_text(&generator->profile->names, function_canonical_name(function->name));
+    const char *name = function->is_misnamed ? name_by_probes(generator, function) : function->name;
+    return names_intern_text(&generator->profile->names, function_canonical_name(name));
 }
 
 struct name generator_callee(struct generator *generator, uint64_t target) {

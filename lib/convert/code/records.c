@@ -35,3 +35,31 @@ void samples_cover_calls(struct samples *samples) {
         line->count = max_u64(line->count, calls);
     }
 }
+
+static void add_name_counts(struct name_counts *into, const struct name_counts *from) {
+    VECTOR_FOR_EACH (entry, from)
+        name_counts_add(into, entry->name, entry->count);
+}
+
+void samples_absorb(struct profile *profile, struct samples *into, const struct samples *from) {
+    if (into->checksum && into->checksum != from->checksum)
+        return;
+    into->checksum = from->checksum;
+    count_add(&into->total, from->total);
+    count_add(&into->head, from->head);
+    VECTOR_RESERVE(&into->lines, from->lines.count);
+    VECTOR_FOR_EACH (line, &from->lines) {
+        struct body_line *sum = samples_line(into, line->at);
+        count_add(&sum->count, line->count);
+        add_name_counts(&sum->targets, &line->targets);
+    }
+    VECTOR_FOR_EACH (site, &from->vtable_sites)
+        add_name_counts(samples_vtables(into, site->at), &site->vtables);
+    VECTOR_FOR_EACH (inlinee, &from->inlinees) {
+        size_t before = into->inlinees.count;
+        struct samples *sum = samples_inlinee(profile, into, inlinee->at, inlinee->samples->name);
+        if (into->inlinees.count > before)
+            sum->attributes = inlinee->samples->attributes;
+        samples_absorb(profile, sum, inlinee->samples);
+    }
+}

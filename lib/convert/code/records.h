@@ -17,3 +17,7 @@ void samples_total_lines(struct samples *samples);
 
 // Raises each line to the sum of its calls. Inlinees are left alone.
 void samples_cover_calls(struct samples *samples);
+
+// Adds `from` to `into` as LLVM does: a record keeps the attributes that it was made with, and
+// takes nothing from one with another checksum.
+void samples_absorb(struct profile *profile, struct samples *into, const struct samples *from);

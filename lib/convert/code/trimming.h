@@ -1,7 +1,7 @@
 // Takes out of a profile what would only cost the compiler time or mislead it.
 #pragma once
 
-#include "convert/code.h"
+#include "convert/code/context_tree.h"
 #include "profile/summary.h"
 
 struct thresholds {
@@ -13,6 +13,9 @@ struct thresholds thresholds_of(const struct summary *summary, const struct code
 
 // Removes the functions whose totals are below `least`.
 void trim_functions(struct profile *profile, uint64_t least);
+
+// Merges or removes, as the options say, the contexts whose totals are below `least`.
+void trim_contexts(struct context_tree *tree, uint64_t least);
 
 // Removes the initialisers of C++ globals. Every unit has its own under the same names, so their
 // sum describes none of them.

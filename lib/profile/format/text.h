@@ -16,3 +16,6 @@ void text_profile_encode(const struct profile *profile, struct buffer *out);
 // Whether the first line that says anything is the head of a function.
 bool text_profile_recognise(struct text text);
 MUST_USE struct error *text_profile_decode(struct profile *profile, struct text text);
+
+// Reads what stands between a context's brackets into an empty vector.
+bool text_profile_parse_context(struct text rest, struct names *names, struct frames *frames);

@@ -53,19 +53,25 @@ static bool read_name_counts(struct profile *profile, struct text rest, struct n
     return !start;
 }
 
-static struct samples *read_context(struct profile *profile, struct text rest) {
-    SCOPED(vector_deinit) VECTOR(struct context_frame) frames = {0};
+bool text_profile_parse_context(struct text rest, struct names *names, struct frames *frames) {
     const char *separator = " @ ";
     for (struct text caller = rest; text_take_through(&rest, separator); caller = rest) {
         caller.size -= rest.size + strlen(separator);
-        struct context_frame *frame = VECTOR_APPEND(&frames);
+        struct context_frame *frame = VECTOR_APPEND(frames);
         struct text call;
         if (!take_last_field(&caller, &call) || !take_location(&call, &frame->call) || call.size)
-            return NULL;
-        frame->function = names_intern_text(&profile->names, caller);
+            return false;
+        frame->function = names_intern_text(names, text_trim(caller));
     }
-    VECTOR_APPEND(&frames)->function = names_intern_text(&profile->names, rest);
-    return profile_context(profile, (struct context){frames.items, frames.count});
+    VECTOR_APPEND(frames)->function = names_intern_text(names, text_trim(rest));
+    return frames->count <= PROFILE_MOST_DEPTH;
+}
+
+static struct samples *read_context(struct profile *profile, struct text text) {
+    SCOPED(vector_deinit) struct frames frames = {0};
+    return text_profile_parse_context(text, &profile->names, &frames)
+               ? profile_context(profile, (struct context){frames.items, frames.count})
+               : NULL;
 }
 
 static struct error *read_head(struct text_reader *reader, struct text line) {

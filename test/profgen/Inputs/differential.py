@@ -1,0 +1,159 @@
+"""Compares hearth-profgen with llvm-profgen on seeded recordings and seeded choices of flags.
+
+usage: differential.py FOLDER [--seeds N] [--first-seed N] [--samples N] BUILD...
+
+A BUILD is a name from BUILDS, "all", or the path of a binary.
+"""
+import argparse
+import difflib
+import os
+import random
+import shlex
+import subprocess
+import sys
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+LINES = "-O2 -g -fdebug-info-for-profiling"
+PROBES = "-O2 -g -fpseudo-probe-for-profiling"
+BUILDS = {
+    "c": f"clang {LINES} -fuse-ld=lld",
+    "c-O0": "clang -O0 -g -no-pie",
+    "c-gcc": "gcc -O2 -g",
+    "c-flow": f"clang {LINES} -mllvm -enable-fs-discriminator -funique-internal-linkage-names",
+    "c-sections": f"clang {LINES} -fbasic-block-sections=all -fuse-ld=lld",
+    "c-probes": f"clang {PROBES} -fuse-ld=lld",
+    "c-probes-flow": f"clang {PROBES} -mllvm -enable-fs-discriminator",
+    "c-probes-thin": f"clang {PROBES} -flto=thin -fuse-ld=lld",
+    "c-probes-sections": f"clang {PROBES} -fbasic-block-sections=all -fuse-ld=lld",
+    "c-probes-no-dwarf": "clang -O2 -fpseudo-probe-for-profiling -fuse-ld=lld",
+    "c-probes-14": f"clang-14 {PROBES} -no-pie",
+    "c++": f"clang++ {LINES} -fuse-ld=lld",
+    "c++-bfd": f"clang++ {LINES} -fuse-ld=bfd",
+    "c++-lines-only": "clang++ -O1 -gline-tables-only -gdwarf-4",
+    "c++-gcc": "g++ -O2 -g",
+    "c++-folded": f"clang++ {LINES} -ffunction-sections -fuse-ld=lld -Wl,--icf=all",
+    "c++-probes": f"clang++ {PROBES} -fuse-ld=lld",
+    "c++-probes-bfd": f"clang++ {PROBES} -fuse-ld=bfd",
+}
+
+# Each flag is given with its chance, and one of its values.
+FLAGS = [
+    (0.3, "--trim-cold-profile", ["1"]),
+    (0.3, "--profile-summary-cold-count", ["0", "3", "200"]),
+    (0.3, "--profile-summary-hot-count", ["0", "10", "300"]),
+    (0.1, "--profile-summary-cutoff-hot", ["500000", "999000"]),
+    (0.1, "--profile-summary-cutoff-cold", ["900000", "990000"]),
+    (0.2, "--update-total-samples", ["true"]),
+    (0.2, "--fill-zero-for-all-funcs", ["1"]),
+    (0.1, "--use-dwarf-correlation", ["1"]),
+    (0.1, "--load-function-from-symbol", ["0"]),
+    (0.1, "--mark-all-context-preinlined", ["1"]),
+    (0.3, "--show-density", ["1"]),
+    (0.1, "--profile-density-cutoff-hot", ["500000"]),
+    (0.15, "--skip-symbolization", ["1"]),
+    (0.3, "--use-offset", ["0"]),
+    (0.3, "--use-first-loadable-segment-as-base", ["1"]),
+]
+CONTEXT_FLAGS = [
+    (0.1, "--ignore-stack-samples", ["1"]),
+    (0.4, "--csspgo-preinliner", ["0"]),
+    (0.4, "--gen-cs-nested-profile", ["false"]),
+    (0.2, "--generate-merged-base-profiles", ["0"]),
+    (0.3, "--csprof-merge-cold-context", ["0", "1"]),
+    (0.3, "--csprof-max-cold-context-depth", ["2", "3"]),
+    (0.15, "--csprof-max-context-depth", ["0", "1", "4"]),
+    (0.15, "--csprof-max-unsymbolized-context-depth", ["0", "2"]),
+    (0.2, "--compress-recursion", ["0", "1", "2"]),
+    (0.2, "--infer-missing-frames", ["0"]),
+    (0.1, "--max-search-depth", ["0", "1"]),
+    (0.2, "--use-context-cost-for-preinliner", ["0"]),
+    (0.1, "--csspgo-replay-preinline", ["1"]),
+    (0.1, "--sort-profiled-scc-member", ["0"]),
+    (0.1, "--csspgo-preinliner-multiplier-for-previous-inlining", ["0", "1"]),
+    (0.3, "--sample-profile-hot-inline-threshold", ["0", "1", "10"]),
+    (0.2, "--sample-profile-cold-inline-threshold", ["10", "3000"]),
+    (0.2, "--sample-profile-inline-growth-limit", ["1", "100"]),
+    (0.1, "--sample-profile-inline-limit-min", ["0", "2000"]),
+    (0.1, "--sample-profile-inline-limit-max", ["300"]),
+]
+
+
+def build(name, folder):
+    if name not in BUILDS:
+        return os.path.abspath(name)
+    binary = os.path.join(folder, name)
+    command = BUILDS[name].split()
+    if name.startswith("c++"):
+        subprocess.run([*command, "-w", "-c", "-DSECOND", f"{HERE}/shapes.cpp", "-o", f"{binary}.o"],
+                       check=True)
+        sources = [f"{HERE}/shapes.cpp", f"{binary}.o"]
+    else:
+        sources = [f"{HERE}/calls.c", f"{HERE}/loops.c"]
+    subprocess.run([*command, *sources, "-o", binary], check=True)
+    return binary
+
+
+def choose_flags(rng, name, has_stacks, has_probes):
+    flags = {flag: rng.choice(values)
+             for chance, flag, values in FLAGS + CONTEXT_FLAGS * has_stacks if rng.random() < chance}
+    if "no-dwarf" in name:
+        flags.pop("--use-dwarf-correlation", None)
+        flags.pop("--load-function-from-symbol", None)
+    if not has_probes or "--use-dwarf-correlation" in flags:
+        # Inlined and called copies then share a context, and llvm-profgen's mark is left to chance.
+        flags.pop("--csprof-max-context-depth", None)
+    return flags
+
+
+def agree(arguments):
+    """Runs both tools, and prints any difference."""
+    outputs = []
+    for tool in ("llvm-profgen", "hearth-profgen"):
+        run = subprocess.run([tool, *arguments, "--format=text", "-o", "-"], capture_output=True,
+                             text=True)
+        lines = run.stdout.splitlines(keepends=True)
+        density = [line for line in lines if line.startswith("Functions with density")]
+        outputs.append(density + [line for line in lines if line not in density]
+                       + [f"{tool} failed: {run.stderr}\n"] * (run.returncode != 0))
+    if outputs[0] != outputs[1]:
+        print("differs:", shlex.join(arguments))
+        sys.stdout.writelines(list(difflib.unified_diff(*outputs, "llvm", "hearth"))[:30])
+    return outputs[0] == outputs[1]
+
+
+def compare(name, binary, seed, options):
+    rng = random.Random(f"{os.path.basename(name)} {seed}")
+    stem = os.path.join(options.folder, f"{os.path.basename(name)}.{seed}")
+    has_stacks, has_probes = seed % 3 != 0, "probes" in name
+    flags = choose_flags(rng, name, has_stacks, has_probes) if seed > 1 else {}
+    walk = ["walk-binary", binary, f"--seed={seed}", f"--samples={options.samples}",
+            f"--noise={rng.choice([0, 0, 2])}", *["--stacks"] * has_stacks]
+    if "c++" in name and not (has_stacks or has_probes or "--skip-symbolization" in flags):
+        walk.append(f"--accesses={stem}.accesses")
+        flags["--data-access-perftrace"] = f"{stem}.accesses"
+    with open(f"{stem}.script", "w") as script:
+        subprocess.run(walk, stdout=script, check=True)
+    return agree([f"--binary={binary}", f"--perfscript={stem}.script",
+                  *(f"{flag}={value}" for flag, value in flags.items())])
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder")
+    parser.add_argument("builds", nargs="+")
+    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--samples", type=int, default=100)
+    options = parser.parse_args()
+    os.makedirs(options.folder, exist_ok=True)
+    results = []
+    for name in BUILDS if options.builds == ["all"] else options.builds:
+        binary = build(name, options.folder)
+        results += [compare(name, binary, options.first_seed + i, options)
+                    for i in range(options.seeds)]
+    print(f"{sum(results)} of {len(results)} identical")
+    return not all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
