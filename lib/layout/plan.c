@@ -1,33 +1,12 @@
 #include "layout/keys.h"
 #include "layout/usage.h"
 
-// What a profile needs before an untouched object is called cold.
-enum {
-    FEWEST_ACCESSES = 1000,
-    FEWEST_SAMPLES = 100, // one sample may hold a whole burst of accesses
-    MOST_MISSED_PERCENT = 1,
-};
-
-// The share of accesses that go to objects not yet seen is about the share that went to objects
-// seen only once (Good and Turing's estimate).
-static bool has_seen_enough(const struct usages *usages, const struct profile *profile) {
-    uint64_t accesses = 0, seen_once = 0, samples = 0;
-    TABLE_FOR_EACH (access, &profile->tables, accesses)
-        count_add(&accesses, access->count);
-    VECTOR_FOR_EACH (usage, usages)
-        seen_once += usage->accesses == 1;
-    TABLE_FOR_EACH (run, &profile->tables, runs)
-        count_add(&samples, run->used);
-    return accesses >= FEWEST_ACCESSES && samples >= FEWEST_SAMPLES &&
-           seen_once <= accesses / 100 * MOST_MISSED_PERCENT;
-}
-
 static void plan_data(struct plan *plan, const struct profile *profile) {
     SCOPED(usages_deinit) struct usages usages = {0};
     usages_collect(&usages, profile);
     usages_find_sharing(&usages, profile);
     usages_rank(&usages, profile, plan);
-    bool untouched_is_cold = has_seen_enough(&usages, profile);
+    bool untouched_is_cold = usages_show_what_is_cold(&usages, profile);
     VECTOR_FOR_EACH (usage, &usages) {
         if (!usage->accesses && untouched_is_cold)
             VECTOR_PUSH(&plan->cold, usage->key);

@@ -64,3 +64,24 @@ void usages_deinit(struct usages *usages) {
     u64_map_deinit(&usages->by_key);
     vector_deinit(usages);
 }
+
+// What a profile needs before an untouched object is called cold.
+enum {
+    FEWEST_ACCESSES = 1000,
+    FEWEST_SAMPLES = 100, // one sample may hold a whole burst of accesses
+    MOST_MISSED_PERCENT = 1,
+};
+
+// The share of accesses that go to objects not yet seen is about the share that went to objects
+// seen only once (Good and Turing's estimate).
+bool usages_show_what_is_cold(const struct usages *usages, const struct profile *profile) {
+    uint64_t accesses = 0, seen_once = 0, samples = 0;
+    TABLE_FOR_EACH (access, &profile->tables, accesses)
+        count_add(&accesses, access->count);
+    VECTOR_FOR_EACH (usage, usages)
+        seen_once += usage->accesses == 1;
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        count_add(&samples, run->used);
+    return accesses >= FEWEST_ACCESSES && samples >= FEWEST_SAMPLES &&
+           seen_once <= accesses / 100 * MOST_MISSED_PERCENT;
+}
