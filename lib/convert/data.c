@@ -2,9 +2,19 @@
 
 #include "convert/data_keys.h"
 
-static struct source_frame innermost_frame(struct binary *binary, uint64_t ip) {
+static bool is_library_header(const char *file) {
+    return file && (strstr(file, "/include/c++/") || strstr(file, "/lib/clang/") ||
+                    text_starts_with(text_from(file), "/usr/include/") ||
+                    text_starts_with(text_from(file), "/rustc/"));
+}
+
+// An access to a variable is put down to the user's line, not to that inside std::atomic.
+static struct source_frame accessing_frame(struct binary *binary, uint64_t ip, enum region region) {
     struct inline_stack stack =
         ip == ADDRESS_EXTERNAL ? (struct inline_stack){0} : binary_inline_stack(binary, ip);
+    while (region == REGION_STATIC && stack.depth > 1 &&
+           is_library_header(stack.frames[stack.depth - 1].file))
+        stack.depth--;
     return stack.depth ? stack.frames[stack.depth - 1] : (struct source_frame){0};
 }
 
@@ -15,7 +25,7 @@ static struct name intern_or_empty(struct profile *profile, const char *string) 
 static void add_access(struct profile *profile, struct binary *binary,
                        const struct keyed_object *object, const struct access_key *access,
                        struct access_total total) {
-    struct source_frame frame = innermost_frame(binary, access->ip);
+    struct source_frame frame = accessing_frame(binary, access->ip, object->region);
     TABLE_ADD(&profile->tables, accesses, .object = object->key,
               .offset = access->address - object->address, .size = access->size,
               .kind = access->kind, .process = access->process, .thread = access->thread,

@@ -104,7 +104,7 @@ static void sum_and_link(struct draft *draft) {
     SCOPED(vector_deinit) VECTOR(size_t) order = {0};
     for (size_t i = draft->nodes.count - 1; i; i--) {
         struct tree_node *parent = &nodes[nodes[i].parent].node;
-        parent->total = saturating_add(parent->total, nodes[i].node.total);
+        count_add(&parent->total, nodes[i].node.total);
         if (nodes[i].node.total)
             VECTOR_PUSH(&order, i);
     }

@@ -41,7 +41,7 @@ static void choose_main_build(struct subject *subject) {
     TABLE_FOR_EACH (run, &subject->profile->tables, runs)
         VECTOR_FOR_EACH (build, &builds)
             if (name_equal(build->name, run->build_id))
-                build->count = saturating_add(build->count, run->used);
+                count_add(&build->count, run->used);
     VECTOR_SORT_WITH(&builds, compare_name_counts, subject);
     if (builds.count)
         subject->main_build = builds.items[0].name;

@@ -4,15 +4,14 @@
 
 #include <stdio.h>
 
-json_object *json_text(struct text text) {
-    SCOPED(freep) char *string = xstrndup(text.size ? text.data : "", text.size);
+json_object *json_text(const char *string) {
     SCOPED(freep) char *valid = quote_as_utf8(string);
     return json_object_new_string(valid);
 }
 
 static json_object *json_set(json_object *object, const char *key, json_object *value) {
-    SCOPED(json_releasep) json_object *valid_key = json_text(text_from(key));
-    json_object_object_add(object, json_object_get_string(valid_key), value);
+    SCOPED(freep) char *valid_key = quote_as_utf8(key);
+    json_object_object_add(object, valid_key, value);
     return value;
 }
 
@@ -32,7 +31,7 @@ void json_set_flag(json_object *object, const char *key, bool flag) {
 }
 
 void json_set_string(json_object *object, const char *key, const char *string) {
-    json_set(object, key, json_text(text_from(string)));
+    json_set(object, key, json_text(string));
 }
 
 void json_set_format(json_object *object, const char *key, const char *format, ...) {

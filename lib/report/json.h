@@ -11,7 +11,7 @@ static inline void json_releasep(json_object **value) {
 }
 
 // Bytes that are not UTF-8 become U+FFFD.
-json_object *json_text(struct text text);
+json_object *json_text(const char *string);
 
 // `key` is copied.
 void json_set_count(json_object *object, const char *key, uint64_t count);

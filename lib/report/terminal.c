@@ -254,7 +254,7 @@ static void print_misses(const struct printer *printer) {
     };
     json_object *view = json_member(printer->facts, "misses"),
                 *events = json_member(view, "events");
-    if (!print_heading(printer, "Cache misses", json_count(view, "total"),
+    if (!print_heading(printer, "Cache misses", json_count(printer->totals, "cache_misses"),
                        "The profile has none: convert the output of Cachegrind or Callgrind, run "
                        "with --cache-sim=yes."))
         return;

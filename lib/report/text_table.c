@@ -1,21 +1,18 @@
 #include "report/text_table.h"
 
+#include "support/quote.h"
+
 #include <inttypes.h>
 
 // A longer cell pushes the rest of its own row aside, and leaves the other rows alone.
 enum { MOST_PADDED_WIDTH = 48, MOST_INDENT = 100 };
 
 void put_printable(struct buffer *out, const char *string) {
-    for (const uint8_t *next = (const uint8_t *)string; *next; next++) {
-        bool is_wide_control = next[0] == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0;
-        next += is_wide_control;
-        if (*next == '\t')
-            buffer_put_string(out, "    ");
-        else if (is_wide_control || *next < ' ' || *next == 0x7f)
-            buffer_printf(out, "\\x%02x", *next);
-        else
-            buffer_put_u8(out, *next);
-    }
+    SCOPED(buffer_deinit) struct buffer expanded = {0};
+    for (; *string; string++)
+        buffer_put(&expanded, *string == '\t' ? "    " : string, *string == '\t' ? 4 : 1);
+    SCOPED(freep) char *printable = quote_for_terminal(buffer_string(&expanded));
+    buffer_put_string(out, printable);
 }
 
 void put_grouped(struct buffer *out, uint64_t count) {

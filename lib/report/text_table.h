@@ -28,7 +28,7 @@ struct text_table {
 // Appends nothing for an empty list.
 void text_table_write(json_object *rows, struct text_table table, struct buffer *out);
 
-// Appends `string` with its control characters spelled out, so that it cannot drive a terminal.
+// Appends `string` with blanks for its tabs, and with nothing that could drive a terminal.
 void put_printable(struct buffer *out, const char *string);
 
 // Appends `count` with commas between thousands.

@@ -5,6 +5,9 @@
 
 void viewing_take_option(struct viewing *viewing, const struct arguments *arguments) {
     switch (arguments->option->key) {
+    case 'n':
+        viewing->options.most_rows = arguments_integer(arguments, 0, UINT32_MAX);
+        break;
     case OPTION_BINARY:
         viewing->binary = arguments->value;
         break;

@@ -27,7 +27,7 @@ struct viewing {
     struct fact_options options;
 };
 
-// Takes the current option if it is one of the above.
+// Takes the current option if it is one of the above, or -n.
 void viewing_take_option(struct viewing *viewing, const struct arguments *arguments);
 
 // The caller releases `facts`.

@@ -81,11 +81,11 @@ static void find_hot_code(const struct subject *subject, json_object *findings) 
 }
 
 static void find_misses(const struct subject *subject, json_object *findings) {
-    json_object *view = json_member(subject->facts, "misses");
-    json_object *worst = first_row(view, "functions");
-    if (json_real(worst, "misses") > notable_share * json_real(view, "total"))
+    json_object *worst = first_row(json_member(subject->facts, "misses"), "functions");
+    double all = json_real(subject->totals, "cache_misses");
+    if (json_real(worst, "misses") > notable_share * all)
         add_finding(findings, "misses", "%s causes %.0f%% of the cache misses.", row_title(worst),
-                    100 * json_real(worst, "misses") / json_real(view, "total"));
+                    100 * json_real(worst, "misses") / all);
 }
 
 static void find_layout(const struct subject *subject, json_object *findings) {

@@ -13,10 +13,10 @@ DEFINE_VECTOR(function_sums, struct function_sum);
 static void sum_add(struct function_sum *sum, const struct samples *samples) {
     sum->name = samples->name;
     sum->copies++;
-    sum->head = saturating_add(sum->head, samples->head);
-    sum->self = saturating_add(sum->self, samples_self(samples));
+    count_add(&sum->head, samples->head);
+    count_add(&sum->self, samples_self(samples));
     if (!sum->open_copies)
-        sum->total = saturating_add(sum->total, samples->total);
+        count_add(&sum->total, samples->total);
 }
 
 static void sum_inlinees(struct function_sum *by_name, const struct samples *caller) {
@@ -71,7 +71,7 @@ static void measure_core(struct subject *subject, const struct function_sums *su
     uint64_t covered = 0;
     size_t count = 0;
     while (count < sums->count && covered < total - total / 10)
-        covered = saturating_add(covered, sums->items[count++].total);
+        count_add(&covered, sums->items[count++].total);
     json_set_count(subject->totals, "core_functions", count);
     json_set_count(subject->totals, "core_least", count ? sums->items[count - 1].total : 0);
 }
@@ -84,7 +84,7 @@ void view_functions(struct subject *subject) {
     VECTOR_FOR_EACH (root, &subject->profile->roots) {
         sum_add(&bodies[root->samples->name.id], root->samples);
         sum_inlinees(copies, root->samples);
-        total = saturating_add(total, root->samples->total);
+        count_add(&total, root->samples->total);
     }
     SCOPED(vector_deinit) struct function_sums functions = hottest_first(subject, bodies);
     SCOPED(vector_deinit) struct function_sums inlined = hottest_first(subject, copies);

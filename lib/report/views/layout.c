@@ -56,8 +56,8 @@ static struct line line_from(const struct piece *first, const struct piece *limi
     struct line line = {.first = first, .end = first};
     for (; line.end != limit && line.end->line == first->line; line.end++) {
         line.bytes |= line.end->bytes;
-        line.accesses = saturating_add(line.accesses, line.end->group->sum.accesses);
-        line.writes = saturating_add(line.writes, line.end->group->sum.writes);
+        count_add(&line.accesses, line.end->group->sum.accesses);
+        count_add(&line.writes, line.end->group->sum.writes);
     }
     return line;
 }
@@ -115,7 +115,7 @@ static void set_layout(const struct subject *subject, json_object *view,
         if (is_everywhere && locate(subject, layout, group->key.object, &address))
             add_pieces(&pieces, group, address + group->key.offset);
         else
-            left_out = saturating_add(left_out, group->sum.accesses);
+            count_add(&left_out, group->sum.accesses);
     }
     VECTOR_SORT_WITH(&pieces, compare_pieces, subject);
     json_set_string(view, "role", layout->role);

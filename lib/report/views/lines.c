@@ -30,7 +30,7 @@ static void count_lines(const struct subject *subject, struct line_counts *count
         if (!count || line <= 0 || is_line_zero)
             continue;
         uint64_t *sum = line_counts_slot(counts, (struct position){source->file, line});
-        *sum = saturating_add(*sum, count);
+        count_add(sum, count);
     }
     VECTOR_FOR_EACH (inlinee, &samples->inlinees)
         count_lines(subject, counts, inlinee->samples);
@@ -89,9 +89,8 @@ static void list_lines(json_object *list, const struct line_counts_entry *next,
             last_wanted = (uint64_t)next->key.line + CONTEXT_LINES;
         if (line > last_wanted)
             continue;
-        text.size = min_u64(text.size, LONGEST_LINE);
         json_object *row = append_line(list, line, is_counted ? next++->value : 0);
-        json_object_object_add(row, "text", json_text(text));
+        json_set_format(row, "text", "%.*s", (int)min_u64(text.size, LONGEST_LINE), text.data);
     }
     for (; next != end; next++)
         append_line(list, next->key.line, next->value);
@@ -122,7 +121,7 @@ void view_lines(struct subject *subject) {
     uint64_t total = 0;
     MAP_FOR_EACH (entry, &counts) {
         VECTOR_PUSH(&lines, *entry);
-        total = saturating_add(total, entry->value);
+        count_add(&total, entry->value);
     }
     json_set_count(subject->totals, "lines", lines.count);
     json_set_count(subject->totals, "line_counts", total);

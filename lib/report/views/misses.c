@@ -64,8 +64,8 @@ static void cost_add(const struct subject *subject, struct site_cost *sum,
                      const struct cost_row *cost) {
     size_t rank = event_rank(subject, cost->event);
     if (rank < ARRAY_COUNT(known_events) && known_events[rank].is_cache_miss)
-        sum->misses = saturating_add(sum->misses, cost->count);
-    sum->all = saturating_add(sum->all, cost->count);
+        count_add(&sum->misses, cost->count);
+    count_add(&sum->all, cost->count);
     name_counts_add(&sum->events, cost->event, cost->count);
 }
 
@@ -107,7 +107,7 @@ void view_misses(struct subject *subject) {
     VECTOR_SORT_WITH(&all.events, compare_events, subject);
 
     json_object *view = json_set_object(subject->facts, "misses");
-    json_set_count(view, "total", all.misses);
+    json_set_count(subject->totals, "cache_misses", all.misses);
     json_object *events = json_set_list(view, "events");
     VECTOR_FOR_EACH (event, &all.events) {
         size_t rank = event_rank(subject, event->name);

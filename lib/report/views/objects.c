@@ -27,7 +27,7 @@ void view_objects(struct subject *subject) {
 
     uint64_t total = 0;
     VECTOR_FOR_EACH (object, &objects)
-        total = saturating_add(total, object->sum.accesses);
+        count_add(&total, object->sum.accesses);
     json_set_count(subject->totals, "objects", objects.count);
     json_set_count(subject->totals, "static_accesses", total);
 

@@ -51,10 +51,10 @@ const char *region_name(uint32_t region) {
 }
 
 void access_sum_add(struct access_sum *sum, uint32_t kind, uint64_t count) {
-    sum->accesses = saturating_add(sum->accesses, count);
-    sum->reads = saturating_add(sum->reads, kind & ACCESS_READ ? count : 0);
-    sum->writes = saturating_add(sum->writes, kind & ACCESS_WRITE ? count : 0);
-    sum->atomic = saturating_add(sum->atomic, kind & ACCESS_ATOMIC ? count : 0);
+    count_add(&sum->accesses, count);
+    count_add(&sum->reads, kind & ACCESS_READ ? count : 0);
+    count_add(&sum->writes, kind & ACCESS_WRITE ? count : 0);
+    count_add(&sum->atomic, kind & ACCESS_ATOMIC ? count : 0);
 }
 
 void set_access_sum(json_object *row, const struct access_sum *sum) {

@@ -67,8 +67,8 @@ static void match_samples(const struct subject *subject, struct code_match *matc
         bool matches =
             !missing.id && line_matches(subject, &landmarks, samples->name, line->at.line);
         uint64_t *sum = matches ? &match->matching : lost;
-        *sum = saturating_add(*sum, line->count);
-        match->counts = saturating_add(match->counts, line->count);
+        count_add(sum, line->count);
+        count_add(&match->counts, line->count);
     }
     VECTOR_FOR_EACH (inlinee, &samples->inlinees)
         match_samples(subject, match, inlinee->samples, missing);
@@ -116,10 +116,10 @@ static void match_data(const struct subject *subject, json_object *view) {
         struct name object = group->key.object;
         if (subject->objects[object.id] && subject->objects[object.id]->kind == OBJECT_UNNAMED)
             continue;
-        all = saturating_add(all, group->sum.accesses);
+        count_add(&all, group->sum.accesses);
         if (object_index_address(subject->binary_objects, object, &address) &&
             !object_index_is_resized(subject->binary_objects, object))
-            matching = saturating_add(matching, group->sum.accesses);
+            count_add(&matching, group->sum.accesses);
         else
             VECTOR_PUSH(&stale, (struct name_count){object, group->sum.accesses});
     }

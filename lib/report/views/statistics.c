@@ -62,7 +62,7 @@ static void list_classes(const struct subject *subject, json_object *list, enum 
     TABLE_FOR_EACH (traffic, &subject->profile->tables, traffic) {
         struct class_sum *class = class_sums_slot(&sums, classify(traffic, facet));
         access_sum_add(&class->sum, traffic->kind, traffic->count);
-        class->latency = saturating_add(class->latency, traffic->latency);
+        count_add(&class->latency, traffic->latency);
     }
     SCOPED(vector_deinit) VECTOR(struct class_sums_entry) classes = {0};
     MAP_FOR_EACH (class, &sums)

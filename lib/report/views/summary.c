@@ -21,10 +21,10 @@ static int compare_runs(const void *left, const void *right, void *subject) {
 }
 
 static void run_add(struct run_row *sum, const struct run_row *run) {
-    sum->samples = saturating_add(sum->samples, run->samples);
-    sum->used = saturating_add(sum->used, run->used);
-    sum->branches = saturating_add(sum->branches, run->branches);
-    sum->lost = saturating_add(sum->lost, run->lost);
+    count_add(&sum->samples, run->samples);
+    count_add(&sum->used, run->used);
+    count_add(&sum->branches, run->branches);
+    count_add(&sum->lost, run->lost);
 }
 
 static void set_run_counts(json_object *row, const struct run_row *sum) {

@@ -33,8 +33,6 @@ static int run(struct arguments *arguments) {
     for (int key; (key = arguments_next(arguments));) {
         if (key == OPTION_VIEW)
             views |= 1U << arguments_choice(arguments);
-        else if (key == 'n')
-            viewing.options.most_rows = arguments_integer(arguments, 0, UINT32_MAX);
         else
             viewing_take_option(&viewing, arguments);
         as_json |= key == OPTION_JSON;

@@ -1,0 +1,162 @@
+// Building blocks of the views. Strings only ever become text nodes and attribute values.
+"use strict";
+
+const ROWS_AT_ONCE = 200;
+
+const parsedFacts = new Map();
+function facts(key) {
+  if (!parsedFacts.has(key))
+    parsedFacts.set(key, JSON.parse(document.getElementById(`facts-${key}`)?.textContent ?? "null"));
+  return parsedFacts.get(key);
+}
+
+// `tag` may end in classes, as "td.number". Children that are null or false are left out.
+function element(tag, attributes, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(key, value);
+    else if (value != null) node.setAttribute(key, value);
+  }
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
+  return node;
+}
+
+const numberFormat = new Intl.NumberFormat("en-US");
+const grouped = count => numberFormat.format(count);
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+const titleOf = row => row.demangled ?? row.name;
+const addressOf = (view, parameters = {}) => `#${new URLSearchParams({view, ...parameters})}`;
+
+const card = (title, ...children) => element("section", {}, element("h2", {}, title), children);
+const note = (...words) => element("p.faint", {}, words);
+const badge = words => element("span.badge", {}, words);
+const link = (words, view, parameters) => element("a", {href: addressOf(view, parameters)}, words);
+const sideBySide = (...cards) => element("div.columns", {}, cards);
+
+function bar(part, whole) {
+  const share = percent(part, whole);
+  return element("span.bar", {style: `--share: ${share}`}, share);
+}
+
+function position({file, line}) {
+  if (!file) return "";
+  const words = file.slice(file.lastIndexOf("/") + 1) + (line ? `:${line}` : "");
+  const href = facts("totals").lines && line ? addressOf("lines", {file, line}) : null;
+  return element(href ? "a" : "span", {href, title: file}, words);
+}
+
+function searchBox(label, value, onChange) {
+  return element("input.control", {
+    "type": "search", "placeholder": `${label}  ( / )`, "aria-label": label, value,
+    "input": event => onChange(event.target.value),
+  });
+}
+
+const matcher = query => {
+  const wanted = query.trim().toLowerCase();
+  return row => [row.name, row.demangled, row.file, row.unit]
+    .some(text => text?.toLowerCase().includes(wanted));
+};
+
+// A column has a title, a `value` to sort by, and a `cell` to show.
+const column = {
+  count: (title, value) => ({title, value, style: "number", cell: row => grouped(value(row))}),
+  share: (title, value, whole) => ({title, value, style: "number", cell: row => bar(value(row), whole)}),
+  id: (title, value) => ({title, value, style: "number", cell: value}),
+  text: (title, value) => ({title, value, style: "text", cell: value}),
+  code: (title, value, cell = value) => ({title, value, style: "code", cell}),
+  position: {title: "Source", value: row => row.file, style: "position", cell: position},
+};
+
+function disclosure(label, isOpen, onToggle) {
+  const button = element("button.plain", {"aria-expanded": isOpen}, label);
+  button.addEventListener("click", () => {
+    isOpen = !isOpen;
+    button.setAttribute("aria-expanded", isOpen);
+    onToggle(isOpen);
+  });
+  return button;
+}
+
+// With `details`, the row's first code cell opens them below it.
+function tableRow(columns, row, details) {
+  const opener = details && columns.find(({style}) => style === "code");
+  const toggle = isOpen => isOpen
+    ? node.after(element("tr.details", {}, element("td", {colspan: columns.length}, details(row))))
+    : node.nextSibling.remove();
+  const node = element("tr", {}, columns.map(each => {
+    const content = each.value(row) == null ? "" : each.cell(row);
+    return element(`td.${each.style}`, {}, each === opener ? disclosure(content, false, toggle) : content);
+  }));
+  return node;
+}
+
+// Sorts by any column, and draws rows a batch at a time. Columns that no row has are left out.
+// `unlisted` counts the rows that the report itself was written without.
+function table(allColumns, rows, {details, unlisted = 0} = {}) {
+  const columns = allColumns.filter(({value}) => rows.some(row => value(row) != null));
+  const body = element("tbody", {});
+  const more = element("button.control", {click: drawMore});
+  let shown = 0;
+
+  function drawMore() {
+    body.append(...rows.slice(shown, shown += ROWS_AT_ONCE).map(row => tableRow(columns, row, details)));
+    more.hidden = shown >= rows.length;
+    more.textContent = `Show more (${grouped(Math.max(rows.length - shown, 0))} left)`;
+  }
+
+  function sortBy({value, style}, heading) {
+    const was = heading.getAttribute("aria-sort");
+    const falls = was ? was === "ascending" : style === "number";
+    for (const other of heading.parentNode.children) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", falls ? "descending" : "ascending");
+    const key = row => value(row) ?? (style === "number" ? -1 : "");
+    rows = [...rows].sort((a, b) => ((key(a) > key(b)) - (key(a) < key(b))) * (falls ? -1 : 1));
+    body.replaceChildren();
+    shown = 0;
+    drawMore();
+  }
+
+  const headings = columns.map(each => element(each.style === "number" ? "th.number" : "th", {scope: "col"},
+    element("button", {click: event => sortBy(each, event.currentTarget.parentNode)}, each.title)));
+  drawMore();
+  return element("div", {}, element("table", {}, element("thead", {}, element("tr", {}, headings)), body),
+    more, unlisted > 0 && note(`${counted(unlisted, "colder row")} left out: raise --top to see more.`));
+}
+
+function searchableTable(label, query, columns, rows, options) {
+  const status = element("span.faint", {role: "status"});
+  const results = element("div", {});
+  function search(wanted) {
+    const found = wanted ? rows.filter(matcher(wanted)) : rows;
+    status.textContent = `${grouped(found.length)} of ${grouped(rows.length)}`;
+    results.replaceChildren(table(columns, found, options));
+  }
+  search(query);
+  return [element("div.controls", {}, searchBox(label, query, search), status), results];
+}
+
+// Makes a group of buttons one stop for the Tab key. `neighbour` says where a key leads from one.
+function addArrowKeys(group, neighbour) {
+  group.addEventListener("focusin", ({target}) => {
+    group.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
+    target.tabIndex = 0;
+  });
+  group.addEventListener("keydown", event => {
+    const next = neighbour(event.target, event.key);
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  });
+}
+
+// Shows the title of the button that has the pointer or the focus.
+function statusLine(group, invitation) {
+  const line = element("p.status.faint", {}, invitation);
+  for (const type of ["mouseover", "focusin"])
+    group.addEventListener(type, ({target}) => line.textContent = target.title || invitation);
+  return line;
+}
