@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""How much faster programs get with Hearth, with llvm-profgen and with instrumented PGO.
+
+Each program is trained on one input and timed on another. Hearth runs at its defaults, and
+llvm-profgen converts the same recording. Files are left in build/gain.
+"""
+import argparse
+import re
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import BUILD, HEARTH, ROOT, Command, interleave, prepare, speed_up
+
+PACKAGES = ["duktape-dev", "fonts-dejavu-core", "libclang-rt-22-dev", "libfmt-dev", "libstb-dev",
+            "libtoml11-dev", "linux-perf", "nlohmann-json3-dev", "tao-pegtl-dev", "valgrind"]
+SOURCES = Path(__file__).resolve().parent / "programs"
+EXAMPLE = ROOT / "utils" / "example"
+DUKTAPE = Path("/usr/share/duktape")
+
+TRAINING_SEED, TRIAL_SEED = 1, 2
+TRAINING_LENGTH = 40  # in trials
+BUILDS = ["plain", "llvm-profgen", "hearth", "instrumented"]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    sources: Sequence[Path]
+    rounds: int  # for a trial of about a tenth of a second
+    arguments: Sequence[Path] = ()
+
+    def compiler(self) -> Command:
+        driver = "clang++-22" if self.sources[0].suffix == ".cpp" else "clang-22"
+        return [driver, "-O2", f"-I{DUKTAPE}", *self.sources, "-lm"]
+
+    def training(self, binary: Path) -> Command:
+        return [binary, *self.arguments, str(TRAINING_SEED), str(TRAINING_LENGTH * self.rounds)]
+
+    def trial(self, binary: Path) -> Command:
+        return [binary, *self.arguments, str(TRIAL_SEED), str(self.rounds)]
+
+
+PROGRAMS = [
+    Program("duktape", [DUKTAPE / "duktape.c", EXAMPLE / "run-js.c"], 15, [EXAMPLE / "shop.js"]),
+    Program("json", [SOURCES / "json.cpp"], 120),
+    Program("toml", [SOURCES / "toml.cpp"], 150),
+    Program("pegtl", [SOURCES / "pegtl.cpp"], 320),
+    Program("fmt", [SOURCES / "fmt.cpp"], 500),
+    Program("image", [SOURCES / "image.c"], 15),
+    Program("font", [SOURCES / "font.c"], 60),
+]
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{done.stderr}error: {command[0]} exited with {done.returncode}")
+    return done.stdout
+
+
+def hearth_flags(argument: str | Path) -> list[str]:
+    return shlex.split(run(HEARTH, "flags", argument))
+
+
+def build_all_ways(program: Program, folder: Path, common: Sequence[str]) -> None:
+    def build(name: str, *flags: str) -> Path:
+        run(*program.compiler(), "-fuse-ld=lld", *common, *flags, "-o", folder / name)
+        return folder / name
+
+    build("plain")
+
+    raw, counts = folder / "counts.profraw", folder / "counts.profdata"
+    counting = build("counting", "-fprofile-generate")
+    run("env", f"LLVM_PROFILE_FILE={raw}", *program.training(counting))
+    run("llvm-profdata-22", "merge", raw, "-o", counts)
+    build("instrumented", f"-fprofile-use={counts}")
+
+    recording, ours, theirs = folder / "perf.data", folder / "hearth.prof", folder / "profgen.prof"
+    recorded = build("recorded", *hearth_flags("--record"))
+    run(HEARTH, "record", "-o", recording, "--", *program.training(recorded))
+    run(HEARTH, "convert", recording, "-o", ours)
+    build("hearth", *hearth_flags(ours))
+
+    run("llvm-profgen-22", f"--binary={recorded}", f"--perfdata={recording}", f"--output={theirs}")
+    build("llvm-profgen", f"-fprofile-sample-use={theirs}", *flags_that_name_places())
+
+
+def flags_that_name_places() -> list[str]:
+    """What llvm-profgen's profile needs in order to match the recorded build."""
+    return ["-fdebug-info-for-profiling", "-mllvm", "-enable-fs-discriminator",
+            "-Wl,-mllvm,-enable-fs-discriminator"]
+
+
+def count_instructions(command: Command, folder: Path) -> int:
+    counts = folder / "cachegrind.out"
+    run("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}",
+        *command)
+    return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0])
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def compare(program: Program, folder: Path, pairs: int) -> list[float]:
+    """Prints and returns each build's gain over the plain one: in time, or without pairs in work."""
+    trials = [program.trial(folder / name) for name in BUILDS]
+    if len({run(*trial) for trial in trials}) != 1:
+        sys.exit(f"error: the builds in {folder} differ in their output")
+    if not pairs:
+        before, *after = (count_instructions(trial, folder) for trial in trials)
+        print_row(program.name, *(f"{before / count:.3f}" for count in after))
+        return [before / count for count in after]
+    plain, *others = interleave(trials, pairs)
+    ratios = [speed_up(plain, other) for other in others]
+    print_row(program.name, *ratios)
+    return [ratio.median for ratio in ratios]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROGRAM",
+                        help=", ".join(program.name for program in PROGRAMS))
+    parser.add_argument("--pairs", type=int, default=61)
+    parser.add_argument("--instructions", action="store_true",
+                        help="count instructions with Cachegrind instead of timing")
+    parser.add_argument("--lto", choices=["thin", "full"], help="build everything with LTO")
+    parser.add_argument("--no-build", action="store_true", help="measure the last run's builds")
+    args = parser.parse_args()
+    programs = [program for program in PROGRAMS if program.name in args.names or not args.names]
+    if len(programs) < len(set(args.names)):
+        parser.error("no such program")
+
+    folders = [BUILD / "gain" / (args.lto or "no-lto") / program.name for program in programs]
+    if not args.no_build:
+        prepare(*PACKAGES)
+        for program, folder in zip(programs, folders):
+            print(f"Building {program.name}", file=sys.stderr)
+            folder.mkdir(parents=True, exist_ok=True)
+            build_all_ways(program, folder, [f"-flto={args.lto}"] if args.lto else [])
+
+    print_row("Fewer instructions" if args.instructions else "Speed-up", *BUILDS[1:])
+    print_row(*["---"] * len(BUILDS))
+    gains = [compare(program, folder, 0 if args.instructions else args.pairs)
+             for program, folder in zip(programs, folders)]
+    means = [statistics.geometric_mean(column) for column in zip(*gains)]
+    print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
+    print_row("share of instrumented PGO's gain",
+              *(f"{(mean - 1) / (means[-1] - 1):.0%}" for mean in means))
+
+
+if __name__ == "__main__":
+    main()
