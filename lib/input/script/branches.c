@@ -21,7 +21,7 @@ static uint64_t bytes_at_least(uint64_t word, uint8_t least) {
 }
 
 // Appends the hex digits at the start of `word` to `value`, and returns how many there were.
-static unsigned append_digits(uint64_t word, uint64_t *value) {
+static inline unsigned append_digits(uint64_t word, uint64_t *value) {
     uint64_t ascii = word & EACH_BYTE(0x7f), lower = ascii | EACH_BYTE(0x20);
     uint64_t letters = bytes_at_least(lower, 'a') & ~bytes_at_least(lower, 'f' + 1);
     uint64_t digits = bytes_at_least(ascii, '0') & ~bytes_at_least(ascii, '9' + 1);
