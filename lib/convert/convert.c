@@ -5,9 +5,6 @@
 
 #include <inttypes.h>
 
-// Below these, which lines look cold is mostly chance.
-enum { LEAST_SAMPLES = 1000, LEAST_BRANCHES = 10000 };
-
 static void add_runs(const struct target *target, struct profile *profile) {
     struct names *names = &profile->names;
     struct build_id_hex build_id = build_id_format(&binary_info(target->binary)->build_id);
@@ -57,15 +54,15 @@ static void warn_if_too_few(const struct target *target, struct warnings *warnin
         count_add(&samples, run->account.used);
         count_add(&branches, run->branches);
     }
-    if (samples >= LEAST_SAMPLES || branches >= LEAST_BRANCHES)
+    uint64_t sightings = max_u64(run_sightings(samples, branches), 1);
+    if (sightings >= LEAST_SIGHTINGS)
         return;
-    struct error *warning = error_new("%s: too few samples to tell hot code from cold: %" PRIu64,
+    struct error *warning = error_new("%s: too few samples to tell hot from cold: only %" PRIu64,
                                       binary_info(target->binary)->path, samples);
-    warnings_add(
-        warnings,
-        error_hint(warning, "record a longer run or several, for at least %" PRIu64 " samples",
-                   branches ? min_u64(samples * LEAST_BRANCHES / branches + 1, LEAST_SAMPLES)
-                            : LEAST_SAMPLES));
+    warnings_add(warnings,
+                 error_hint(warning,
+                            "record %" PRIu64 " times as long, or convert several runs together",
+                            (LEAST_SIGHTINGS + sightings - 1) / sightings));
 }
 
 struct error *convert_target(struct target *target, const struct code_options *options,

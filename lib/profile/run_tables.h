@@ -23,3 +23,13 @@ struct drop_row {
     struct name reason; // a key from support/drop_reason.h
     uint64_t count;
 };
+
+enum {
+    LEAST_SIGHTINGS = 500,      // with fewer, a hot function may not have been seen yet
+    BRANCHES_PER_SIGHTING = 16, // a long burst tells about as much as several hardware stacks
+};
+
+// How many looks at the program a recording amounts to.
+static inline uint64_t run_sightings(uint64_t samples, uint64_t branches) {
+    return max_u64(samples, branches / BRANCHES_PER_SIGHTING);
+}

@@ -42,6 +42,9 @@ del recording.records[1:]
 refused(recording.write("idle.data"))
 # CHECK-NEXT: error: idle.data: the recording has no samples
 # CHECK-NEXT: hint: record a longer run
+refused(save("mac.txt", recording.script().replace("\n", "\r")))
+# CHECK-NEXT: error: mac.txt: its lines end in a carriage return alone
+# CHECK-NEXT: hint:
 refused(save("long.txt", " 0x1/0x2/P " * 4_000_000))
 # CHECK-NEXT: error: long.txt: a line or a sample is longer than 16 MiB
 # CHECK-NEXT: hint:

@@ -27,6 +27,9 @@ static struct error *script_open(struct recording *recording) {
     recording->reader = xcalloc(1, sizeof(struct script_reader));
     VECTOR_PUSH(&recording->events, (struct event){.name = ""});
     struct text head = stream_head(recording->stream);
+    if (memchr(head.data, '\r', head.size - 1) && !memchr(head.data, '\n', head.size))
+        return error_hint(error_new("its lines end in a carriage return alone"),
+                          "save it with LF or CRLF line ends");
     return stream_seek(recording->stream, head.size - text_skip_bom(head).size);
 }
 

@@ -4,11 +4,8 @@
 
 #include <math.h>
 
-enum {
-    WANTED_SIGHTINGS = 25,     // of a function, whose share is then known to about a fifth
-    LEAST_SIGHTINGS = 500,     // in all: with fewer, a hot function may not have been seen yet
-    BRANCHES_PER_SIGHTING = 16 // a long burst tells about as much as several hardware stacks
-};
+// Of a function, whose share is then known to about a fifth.
+enum { WANTED_SIGHTINGS = 25 };
 
 DEFINE_VECTOR(run_rows, struct run_row);
 
@@ -82,7 +79,7 @@ static void judge_sufficiency(const struct subject *subject, const struct run_ro
                         "The profile does not say how many samples it was made from.");
         return;
     }
-    double sightings = (double)max_u64(all->used, all->branches / BRANCHES_PER_SIGHTING);
+    double sightings = (double)run_sightings(all->used, all->branches);
     double least_share = code ? json_real(subject->totals, "core_least") / code : 1;
     double shortfall = fmax(LEAST_SIGHTINGS, WANTED_SIGHTINGS / least_share) / sightings;
     json_set_flag(summary, "enough", shortfall <= 1);
