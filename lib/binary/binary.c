@@ -65,6 +65,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->functions = function_table_new();
     binary->ignore_probes = options && options->ignore_probes;
     binary->dwarf_functions_only = options && options->dwarf_functions_only;
+    binary->trust_discarded_code = options && options->trust_discarded_code;
     TRY(elf_file_open(path, &binary->file));
     binary->info = (struct binary_info){
         .path = binary->file->path,

@@ -14,6 +14,10 @@ struct binary_options {
     const char *sysroot;      // searched before the host's root, or null
     bool ignore_probes;       // behave as if it had no pseudo-probes
     bool dwarf_functions_only; // even with probes, take no function from the symbol table
+
+    // A linker leaves the DWARF of the code that it discards behind, at address 0 or on top of the
+    // copy that it kept. llvm-profgen takes that for more code.
+    bool trust_discarded_code;
 };
 
 struct segment {

@@ -6,6 +6,7 @@
 #include "binary/internal.h"
 #include "binary/probes.h"
 #include "binary/symbols.h"
+#include "binary/units.h"
 #include "support/names.h"
 
 DEFINE_MAP(function_index, struct text, struct function *, text_hash, text_equal);
@@ -124,13 +125,18 @@ struct function_range binary_piece_at(struct binary *binary, uint64_t address) {
     return piece ? *piece : (struct function_range){0};
 }
 
-static void add_piece(struct function *function, const struct function_range *piece) {
-    if (!piece || strcmp(piece->name, function->name) != 0)
-        return;
-    VECTOR_FOR_EACH (known, &function->pieces)
-        if (known->start == piece->start)
-            return;
+static bool has_piece(const struct function *function, uint64_t start) {
+    VECTOR_FOR_EACH (piece, &function->pieces)
+        if (piece->start == start)
+            return true;
+    return false;
+}
+
+static bool add_piece(struct function *function, const struct function_range *piece) {
+    if (!piece || strcmp(piece->name, function->name) != 0 || has_piece(function, piece->start))
+        return false;
     VECTOR_PUSH(&function->pieces, *piece);
+    return true;
 }
 
 static void gather_by_symbols(struct binary *binary, struct function *function) {
@@ -140,9 +146,7 @@ static void gather_by_symbols(struct binary *binary, struct function *function) 
          i < table->stems.count && table->stems.items[i].hash == hash; i++) {
         uint64_t address = table->stems.items[i].symbol->address;
         add_piece(function, binary_function_range_at(binary, address));
-        size_t before = function->pieces.count;
-        add_piece(function, symbol_piece_at(binary, address));
-        function->is_from_symbols |= function->pieces.count > before;
+        function->is_from_symbols |= add_piece(function, symbol_piece_at(binary, address));
     }
 }
 
@@ -161,14 +165,9 @@ static void gather_from_all_units(struct binary *binary, struct function *functi
         range_index_find(&table->all_ranges, text_from(function->name));
     function->pieces.count = 0;
     for (size_t i = 0; named && i < named->count; i++)
-        VECTOR_PUSH(&function->pieces, *named->items[i]);
-}
-
-static bool has_piece(const struct function *function, uint64_t start) {
-    VECTOR_FOR_EACH (piece, &function->pieces)
-        if (piece->start == start)
-            return true;
-    return false;
+        if (binary->trust_discarded_code || !has_piece(function, named->items[i]->start))
+            VECTOR_PUSH(&function->pieces, *named->items[i]);
+    gather_by_symbols(binary, function);
 }
 
 static bool is_misnamed(struct binary *binary, const struct function *function) {
@@ -186,7 +185,8 @@ static struct function *function_new(struct binary *binary, struct function_rang
     struct function *function = ARENA_NEW(&table->arena, struct function);
     function->name = piece.name;
     gather_by_symbols(binary, function);
-    if (!has_piece(function, piece.start))
+    if (!has_piece(function, piece.start) ||
+        (binary->trust_discarded_code && binary_units_overlap(binary)))
         gather_from_all_units(binary, function);
     function->is_misnamed = table->symbol_pieces.count && is_misnamed(binary, function);
     return function;

@@ -76,5 +76,9 @@ struct source_place {
     struct source_position at;
 };
 
+// llvm-profgen writes 1 for the source of a call from another binary, and then looks that address
+// up. With `trust_discarded_code` it has a place, if the DWARF of discarded code covers it.
+enum { DISCARDED_ADDRESS = 1 };
+
 // Null where there is no debug information. Another place follows, at least to mark the end.
 const struct source_place *binary_place_at(struct binary *binary, uint64_t address);

@@ -9,7 +9,7 @@ struct binary {
     struct binary_info info;
     struct elf_file *file;
     char *sysroot; // empty for none
-    bool ignore_probes, dwarf_functions_only;
+    bool ignore_probes, dwarf_functions_only, trust_discarded_code;
 
     struct once debug_file_found;
     struct elf_file *separate_debug_file;

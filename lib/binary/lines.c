@@ -188,7 +188,7 @@ static enum step next_row(const struct line_table *table, struct cursor *program
 
 // Adds the runs of the next sequence, unless the linker discarded its code.
 static bool index_sequence(struct line_table *table, struct cursor *program, size_t sequence,
-                           uint64_t code_base) {
+                           uint64_t lowest) {
     size_t first = table->runs.count;
     struct line_row row = {.file = 1, .line = 1};
     enum step step;
@@ -198,7 +198,7 @@ static bool index_sequence(struct line_table *table, struct cursor *program, siz
                 .start = row.address, .sequence = sequence, .position = program->pos, .row = row};
     struct line_run *runs = table->runs.items;
     if (step == STEP_END_OF_TABLE || first == table->runs.count ||
-        runs[first].start < max_u64(code_base, 1) || runs[first].start >= row.address)
+        runs[first].start < lowest || runs[first].start >= row.address)
         table->runs.count = first;
     for (size_t i = first; i < table->runs.count; i++) {
         runs[i].end = i + 1 < table->runs.count ? runs[i + 1].start : row.address;
@@ -221,7 +221,8 @@ void line_table_read(struct line_table *table, struct binary *binary, uint64_t o
         return;
     struct cursor program = table->program;
     size_t sequence = 0;
-    while (index_sequence(table, &program, sequence, binary_info(binary)->code_base))
+    uint64_t lowest = table->keeps_discarded ? 0 : max_u64(binary_info(binary)->code_base, 1);
+    while (index_sequence(table, &program, sequence, lowest))
         sequence++;
     VECTOR_SORT(&table->runs, run_compare);
 }

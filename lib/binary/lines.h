@@ -33,6 +33,7 @@ struct line_file {
 };
 
 struct line_table {
+    bool keeps_discarded; // set before reading, to keep the sequences at address 0
     struct cursor program;
     uint8_t instruction_size, line_range, opcode_base;
     int8_t line_base;

@@ -1,5 +1,6 @@
 // Works out, for a whole piece of a function at once, which inlined scope and which line each
 // address belongs to. The result never changes, so look-ups take no lock.
+#include "binary/internal.h"
 #include "binary/units.h"
 
 // Older copies of dwarf.h lack this attribute.
@@ -164,7 +165,62 @@ static void place_function(struct binary *binary, struct unit *unit,
     vector_deinit(&placer.spans);
 }
 
+static bool covers_discarded_address(Dwarf_Die *die) {
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start <= DISCARDED_ADDRESS && DISCARDED_ADDRESS < end)
+            return true;
+    return false;
+}
+
+// Many functions and inlined calls may cover the address. LLVM takes the last.
+static void find_discarded_scope(struct unit *unit, Dwarf_Die *parent,
+                                 const struct source_scope *caller, unsigned depth,
+                                 const struct source_scope **found) {
+    DIE_FOR_EACH_CHILD (die, parent) {
+        int tag = dwarf_tag(die);
+        const struct source_scope *scope = caller;
+        if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
+            covers_discarded_address(die))
+            *found = scope = scope_new(unit, die, tag == DW_TAG_subprogram ? NULL : caller);
+        if (depth < DIE_MOST_DEPTH)
+            find_discarded_scope(unit, die, scope, depth + 1, found);
+    }
+}
+
+static void place_discarded_code(struct binary *binary, struct unit *unit) {
+    SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
+    struct dwarf_unit found;
+    if (!dwarf_reader_unit_at(reader, unit->offset, &found))
+        return;
+    unit->die = found.die;
+    unit->lines.keeps_discarded = true;
+    read_lines(binary, unit);
+    Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
+    struct source_place place = {.address = DISCARDED_ADDRESS};
+    find_discarded_scope(unit, &root, NULL, 0, &place.scope);
+    if (!place.scope)
+        return;
+    SCOPED(vector_deinit) struct line_rows rows = {0};
+    line_table_rows(&unit->lines, place.address, place.address + 1, &rows);
+    place.at = (struct source_position){"", rows.items->line, rows.items->discriminator};
+    struct unit_function *function = VECTOR_APPEND(&unit->functions);
+    VECTOR_PUSH(&function->places, place);
+    VECTOR_PUSH(&function->places, (struct source_place){.address = place.address + 1});
+}
+
+static const struct source_place *discarded_place(struct binary *binary) {
+    struct unit *unit = binary->trust_discarded_code ? binary_discarded_unit(binary) : NULL;
+    if (unit && once_begin(&unit->indexed)) {
+        place_discarded_code(binary, unit);
+        once_end(&unit->indexed);
+    }
+    return unit && unit->functions.count ? unit->functions.items->places.items : NULL;
+}
+
 const struct source_place *binary_place_at(struct binary *binary, uint64_t address) {
+    if (address == DISCARDED_ADDRESS)
+        return discarded_place(binary);
     struct unit *unit = binary_unit_at(binary, address);
     struct unit_function *function = unit ? unit_function_at(unit, address) : NULL;
     if (!function)
@@ -190,9 +246,9 @@ static struct inline_stack unfold(const struct source_place *place, struct arena
 
 struct inline_stack binary_inline_stack(struct binary *binary, uint64_t address) {
     const struct source_place *place = binary_place_at(binary, address);
-    if (!place)
-        return (struct inline_stack){0};
     struct unit *unit = binary_unit_at(binary, address);
+    if (!place || !unit)
+        return (struct inline_stack){0};
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = dwarf_reader_resume(unit->reader);
     struct inline_stack *stack = stack_cache_slot(&unit->stacks, place->address);
     if (!stack->depth)

@@ -14,6 +14,8 @@ struct unit_table {
     struct once read;
     VECTOR(struct unit) units;
     VECTOR(struct unit_range) ranges; // by address, and disjoint
+    bool has_overlaps;
+    struct unit discarded; // the first that claims DISCARDED_ADDRESS; its offset is 0 if none does
 };
 
 struct unit_table *unit_table_new(void) {
@@ -32,6 +34,7 @@ static void unit_deinit(struct unit *unit) {
 void unit_table_free(struct unit_table *table) {
     VECTOR_FOR_EACH (unit, &table->units)
         unit_deinit(unit);
+    unit_deinit(&table->discarded);
     vector_deinit(&table->units);
     vector_deinit(&table->ranges);
     free(table);
@@ -53,6 +56,7 @@ static void remove_overlaps(struct unit_table *table) {
     size_t kept = 0;
     uint64_t covered = 0;
     VECTOR_FOR_EACH (range, &table->ranges) {
+        table->has_overlaps |= range->start < covered;
         if (range->end <= covered)
             continue;
         range->start = max_u64(range->start, covered);
@@ -68,9 +72,12 @@ static void read_units(struct binary *binary, struct unit_table *table) {
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         size_t before = table->ranges.count;
         Dwarf_Addr base, start, end;
-        for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit.die, at, &base, &start, &end)) > 0;)
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit.die, at, &base, &start, &end)) > 0;) {
             if (is_linked(binary, start, end))
                 VECTOR_PUSH(&table->ranges, (struct unit_range){start, end, table->units.count});
+            else if (start <= DISCARDED_ADDRESS && DISCARDED_ADDRESS < end && !table->discarded.offset)
+                table->discarded.offset = dwarf_dieoffset(&unit.die);
+        }
         if (table->ranges.count > before)
             VECTOR_APPEND(&table->units)->offset = dwarf_dieoffset(&unit.die);
     }
@@ -84,6 +91,15 @@ static struct unit_table *binary_units(struct binary *binary) {
         once_end(&table->read);
     }
     return table;
+}
+
+bool binary_units_overlap(struct binary *binary) {
+    return binary_units(binary)->has_overlaps;
+}
+
+struct unit *binary_discarded_unit(struct binary *binary) {
+    struct unit *unit = &binary_units(binary)->discarded;
+    return unit->offset ? unit : NULL;
 }
 
 size_t binary_unit_number_at(struct binary *binary, uint64_t address) {

@@ -91,8 +91,13 @@ static uint64_t address_base(const struct job *job) {
     const struct binary_info *info = binary_info(job->binary);
     if (!job->options.use_offset)
         return 0;
-    return job->options.base_is_first_segment ? align_down(info->segments.items->address, PAGE)
-                                              : info->code_base;
+    if (!job->options.base_is_first_segment)
+        return info->code_base;
+    // llvm-profgen passes over a segment in the first page, and the two must read each other's files.
+    VECTOR_FOR_EACH (segment, &info->segments)
+        if (segment->address >= PAGE)
+            return align_down(segment->address, PAGE);
+    return 0;
 }
 
 static struct error *write_unsymbolized(const struct job *job) {

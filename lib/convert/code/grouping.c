@@ -86,7 +86,7 @@ static struct raw_group *group_of(struct grouper *grouper, uint64_t stack,
 }
 
 static const struct source_scope *scope_at(struct grouper *grouper, uint64_t address) {
-    if (grouper->raw->kind == RAW_BY_STACK)
+    if (grouper->raw->kind == RAW_BY_STACK || address == ADDRESS_EXTERNAL)
         return NULL;
     const struct source_place *place = generator_place(grouper->generator, address);
     return place ? place->scope : NULL;

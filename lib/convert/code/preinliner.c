@@ -68,7 +68,7 @@ static void queue_callees(struct preinliner *preinliner, const struct context_no
     }
 }
 
-// The largest size worth inlining rises with the calls, from the cold count to the hottest.
+// The limit on size rises with the calls, from the cold count to the hottest.
 // It wraps at 32 bits, as LLVM's does.
 static bool is_worth_inlining(const struct preinliner *preinliner,
                               const struct candidate *candidate) {
@@ -77,14 +77,14 @@ static bool is_worth_inlining(const struct preinliner *preinliner,
     if (options->replay)
         return was_inlined;
     if (candidate->calls <= preinliner->thresholds.cold)
-        return candidate->size <= (uint32_t)options->cold_threshold;
+        return candidate->size < (uint32_t)options->cold_threshold;
     double cold = (double)preinliner->thresholds.cold;
     double above = (double)candidate->calls - cold;
     double span = (double)preinliner->thresholds.hottest - cold;
     double heat = span >= 0 && above >= span ? 1 : above / span;
     uint32_t most = (uint32_t)(int64_t)((double)options->hot_threshold * heat * 100 +
                                         (double)options->cold_threshold + 1);
-    return candidate->size <= (was_inlined ? most * (uint32_t)options->replay_bonus : most);
+    return candidate->size < (was_inlined ? most * (uint32_t)options->replay_bonus : most);
 }
 
 static void merge_records(struct context_tree *tree, struct context_node *into,

@@ -13,7 +13,7 @@ struct vtable_reads vtable_reads_of(struct generator *generator) {
     struct vtable_reads reads = {0};
     MAP_FOR_EACH (access, generator->accesses) {
         const struct symbol *symbol = binary_data_symbol_at(generator->binary, access->key.address);
-        if (symbol && text_starts_with(text_from(symbol->name), "_ZTV"))
+        if (symbol && access->key.ip != ADDRESS_EXTERNAL && text_starts_with(text_from(symbol->name), "_ZTV"))
             VECTOR_PUSH(&reads,
                         (struct vtable_read){access->key.ip, generator_name(generator, symbol->name),
                                              access->value.count});

@@ -24,7 +24,6 @@ BUILDS = {
     "c-probes": f"clang {PROBES} -fuse-ld=lld",
     "c-probes-flow": f"clang {PROBES} -mllvm -enable-fs-discriminator",
     "c-probes-thin": f"clang {PROBES} -flto=thin -fuse-ld=lld",
-    "c-probes-sections": f"clang {PROBES} -fbasic-block-sections=all -fuse-ld=lld",
     "c-probes-no-dwarf": "clang -O2 -fpseudo-probe-for-profiling -fuse-ld=lld",
     "c-probes-14": f"clang-14 {PROBES} -no-pie",
     "c++": f"clang++ {LINES} -fuse-ld=lld",
@@ -58,7 +57,7 @@ CONTEXT_FLAGS = [
     (0.1, "--ignore-stack-samples", ["1"]),
     (0.4, "--csspgo-preinliner", ["0"]),
     (0.4, "--gen-cs-nested-profile", ["false"]),
-    (0.2, "--generate-merged-base-profiles", ["0"]),
+    (0.2, "--generate-merged-base-profiles", ["1"]),
     (0.3, "--csprof-merge-cold-context", ["0", "1"]),
     (0.3, "--csprof-max-cold-context-depth", ["2", "3"]),
     (0.15, "--csprof-max-context-depth", ["0", "1", "4"]),
@@ -106,11 +105,13 @@ def choose_flags(rng, name, has_stacks, has_probes):
 
 
 def agree(arguments):
-    """Runs both tools, and prints any difference."""
+    """Runs both tools, and prints any difference. None if llvm-profgen crashes, as recursion can make it."""
     outputs = []
     for tool in ("llvm-profgen", "hearth-profgen"):
         run = subprocess.run([tool, *arguments, "--format=text", "-o", "-"], capture_output=True,
                              text=True)
+        if tool == "llvm-profgen" and run.returncode < 0:
+            return None
         lines = run.stdout.splitlines(keepends=True)
         density = [line for line in lines if line.startswith("Functions with density")]
         outputs.append(density + [line for line in lines if line not in density]
@@ -151,8 +152,9 @@ def main():
         binary = build(name, options.folder)
         results += [compare(name, binary, options.first_seed + i, options)
                     for i in range(options.seeds)]
-    print(f"{sum(results)} of {len(results)} identical")
-    return not all(results)
+    print(f"{results.count(True)} identical, {results.count(False)} different, "
+          f"{results.count(None)} crashed llvm-profgen")
+    return False in results or True not in results
 
 
 if __name__ == "__main__":

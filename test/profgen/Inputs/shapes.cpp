@@ -50,8 +50,8 @@ thread_local int depth = measure(*first, sink);
 int main(int argc, char **) {
     try {
         printf("%d\n", each(argc * 100, [&](int i) {
-                   Shape *shape = make_shape(i);
-                   int area = measure(*shape, i + depth) + first->area(i);
+                   Shape *shape = make_shape(i + depth);
+                   int area = measure(*shape, i) + first->area(i);
                    delete shape;
                    return area;
                }));
