@@ -1,4 +1,5 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(fuzz)
 
 find_library(cmocka_LIBRARY cmocka)
 if(NOT cmocka_LIBRARY)

@@ -11,6 +11,7 @@
 #include "support/names.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum change_kind {
     CHANGE_MAP,
@@ -59,6 +60,7 @@ struct recording {
 
     bool keep_all_branches; // even those that the hardware marks as not executed
     bool ended;
+    atomic_bool is_too_new; // a sample is in a later version of Hearth's own format
     uint64_t rounds; // what perf calls finished rounds: no record is more than two late
 
     pthread_mutex_t names_lock; // for `names` and `events`, to which decoding a text can add

@@ -158,6 +158,9 @@ struct error *recording_scan(struct recording *recording, unsigned worker_count,
         .recording = recording, .visitor = visitor, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     workers_run(worker_count, scan_work, &scan);
     TRY(TAKE(scan.err));
+    if (recording->is_too_new)
+        return error_hint(error_new("a newer Hearth made this recording"),
+                          "upgrade Hearth, or record again with this one (" HEARTH_VERSION ")");
     if (will_read_again(&scan))
         TRY(scan_again(&scan, worker_count));
     report_changes(&scan, UINT64_MAX);

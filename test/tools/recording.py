@@ -82,6 +82,13 @@ def padded(text):
     return data + bytes(8 - len(data) % 8)
 
 
+def burst(*accesses, version=1):
+    """The raw field that hearth record writes. An access is (ip, address, size, kind, region)."""
+    data = struct.pack("<4sII", b"HRTH", version, len(accesses))
+    data += b"".join(struct.pack("<QQHBB", *access) for access in accesses)
+    return data + bytes(-(len(data) + 4) % 8)
+
+
 class Recording:
     """Records get rising times in the order that they are added. `records` may then be reordered."""
 
@@ -137,7 +144,8 @@ class Recording:
         return Process(self, binary, pid, bias)
 
     def sample(self, pid, ip, tid=None, event=0, period=1000, mode=USER, address=0, callers=(),
-               branches=(), registers=(), latency=0, source=0, counters=(), extra=b""):
+               branches=(), registers=(), latency=0, source=0, counters=(), raw=bytes(4),
+               extra=b""):
         """A branch is (from, to) or (from, to, flags)."""
         self.time += 1000
         entries = [word for branch in branches for word in (*branch, 0)[:3]]
@@ -147,7 +155,8 @@ class Recording:
             (ADDR, self.words(address)), (CPU, self.words(0)), (PERIOD, self.words(period)),
             (READ, self.words(*counters)),
             (CALLCHAIN, self.words(len(callers) + 2, 2 ** 64 - 512, ip, *callers)),
-            (RAW, self.pack("II", 4, 0)), (BRANCH_STACK, self.words(len(branches), *entries)),
+            (RAW, self.pack("I", len(raw)) + raw),
+            (BRANCH_STACK, self.words(len(branches), *entries)),
             (REGS_USER, self.words(2 if registers else 0, *registers)),
             (STACK_USER, self.words(16, 0, 0, 16)), (WEIGHT, self.words(latency)),
             (DATA_SRC, self.words(source))]

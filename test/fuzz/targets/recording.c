@@ -1,0 +1,39 @@
+// perf.data and perf's text, all the way to a profile.
+#include "convert/convert.h"
+#include "fuzz.h"
+
+static struct error *convert(const char *path, size_t variant) {
+    SCOPED(warnings_deinit) struct warnings warnings = {0};
+    const char *program = fuzz_program_path(variant & 1);
+    struct tally_options options = {
+        .binaries = &program,
+        .binary_count = 1,
+        .stack_use = variant & 2 ? STACKS_CONTEXTS : STACKS_UNUSED,
+        .like_llvm_profgen = variant & 4,
+        .threads = 1,
+        .warnings = &warnings,
+    };
+    SCOPED(stream_closep) struct stream *input = NULL;
+    SCOPED(tally_closep) struct tally *tally = NULL;
+    TRY(stream_open(path, &input));
+    TRY(tally_open(&options, &tally));
+    TRY(tally_add(tally, input));
+    TRY(tally_finish(tally));
+
+    const struct account *account = tally_account(tally);
+    uint64_t accounted = account->used;
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        count_add(&accounted, account->dropped[reason]);
+    assert(accounted == account->samples);
+
+    SCOPED(profile_deinit) struct profile profile = {0};
+    struct code_options code = fuzz_code_options();
+    TRY(convert_target(tally_target(tally, 0), &code, &profile));
+    fuzz_check_writable(&profile, PROFILE_EXTBINARY);
+    return NULL;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_succeeds(convert(fuzz_file(data, size), size));
+    return 0;
+}
