@@ -37,10 +37,12 @@ config.substitutions += [
     ("%build", config.build_root),
 ]
 
+if os.path.exists(os.path.join(config.build_root, "lib", "HearthPlugin.so")):
+    config.available_features.add("plugin")
 if config.sanitizers:
     config.available_features.add("sanitized")
-for program in ("chromium", "clang-14", "clang-19", "dwz", "meson", "mold", "parallel", "perf",
-                "rustc", "valgrind", "zsh"):
+for program in ("chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "meson", "mold",
+                "parallel", "perf", "rustc", "valgrind", "zsh"):
     if shutil.which(program):
         config.available_features.add(program)
 if shutil.which("perf") and subprocess.run(
