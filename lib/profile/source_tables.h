@@ -12,6 +12,13 @@ struct source_row {
     uint32_t line;
 };
 
+// The line at `offset` from the function's first, or 0 for code that has no line. LLVM keeps 16
+// bits of an offset, which may be negative.
+static inline uint32_t source_line(const struct source_row *source, uint32_t offset) {
+    int64_t line = (int64_t)source->line + (int16_t)offset;
+    return line > 0 && (uint16_t)line ? line : 0;
+}
+
 // A node of the call tree, where the recording had call stacks.
 struct frame_row {
     uint64_t id;     // frame_id(parent, function)

@@ -24,10 +24,8 @@ static void count_lines(const struct subject *subject, struct line_counts *count
         uint64_t count = 0;
         for (; end < samples->lines.count && lines[end].at.line == lines[first].at.line; end++)
             count = max_u64(count, lines[end].count);
-        uint32_t offset = lines[first].at.line;
-        bool is_line_zero = (uint16_t)(source->line + offset) == 0;
-        int64_t line = (int64_t)source->line + (int16_t)offset;
-        if (!count || line <= 0 || is_line_zero)
+        uint32_t line = source_line(source, lines[first].at.line);
+        if (!count || !line)
             continue;
         uint64_t *sum = line_counts_slot(counts, (struct position){source->file, line});
         count_add(sum, count);

@@ -1,14 +1,17 @@
+#include "report/export.h"
 #include "hearth/command.h"
 #include "layout/memprof.h"
 #include "profile/io.h"
 #include "support/file.h"
 
 // In the order of `writers`.
-#define FORMAT_NAMES "memprof"
+#define FORMAT_NAMES "memprof|callgrind|folded"
 
 static struct error *(*const writers[])(const struct profile *, struct warnings *,
                                         struct buffer *) = {
     memprof_write,
+    callgrind_write,
+    folded_write,
 };
 
 enum { OPTION_FORMAT = OPTION_LONG_ONLY };
@@ -50,7 +53,9 @@ const struct command export_command = {
     .usage = "PROFILE --format NAME [-o FILE]",
     .description = "Writes a profile for another tool to read.\n"
                    "\n"
-                   "  memprof  LLVM's data-access YAML, for builds that cannot load the plugin\n"
+                   "  memprof    LLVM's data-access YAML, for builds that cannot load the plugin\n"
+                   "  callgrind  functions, lines and calls, for KCachegrind\n"
+                   "  folded     stacks, for flame-graph tools\n"
                    "\n"
                    "  hearth export app.prof --format memprof -o data.yaml\n"
                    "  llvm-profdata merge --memprof-version=4 data.yaml -o data.profdata",

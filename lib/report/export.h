@@ -1,0 +1,19 @@
+// A profile in the formats of other viewers. Names are demangled.
+#pragma once
+
+#include "profile/profile.h"
+#include "support/buffer.h"
+#include "support/error.h"
+
+// For KCachegrind and callgrind_annotate.
+MUST_USE struct error *callgrind_write(const struct profile *profile, struct warnings *warnings,
+                                       struct buffer *out);
+
+// "main;parse;next 42", for flame-graph tools.
+MUST_USE struct error *folded_write(const struct profile *profile, struct warnings *warnings,
+                                    struct buffer *out);
+
+static inline struct error *error_no_code(void) {
+    return error_hint(error_new("the profile has no samples of code"),
+                      "hearth show and hearth report present its data accesses");
+}
