@@ -5,22 +5,19 @@
 
 #include <inttypes.h>
 
-static void add_runs(const struct target *target, struct profile *profile) {
+void convert_run(const struct run *run, const char *binary, const struct build_id *build_id,
+                 struct profile *profile) {
     struct names *names = &profile->names;
-    struct build_id_hex build_id = build_id_format(&binary_info(target->binary)->build_id);
-    VECTOR_FOR_EACH (run, &target->runs) {
-        TABLE_ADD(&profile->tables, runs, .run = run->id,
-                  .binary = names_intern(names, target->name),
-                  .build_id = names_intern(names, build_id.string),
-                  .method = names_intern(names, run->method),
-                  .event = names_intern(names, run->event), .samples = run->account.samples,
-                  .used = run->account.used, .branches = run->branches, .lost = run->lost);
-        for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
-            if (run->account.dropped[reason])
-                TABLE_ADD(&profile->tables, drops, .run = run->id,
-                          .reason = names_intern(names, drop_descriptions[reason].key),
-                          .count = run->account.dropped[reason]);
-    }
+    TABLE_ADD(&profile->tables, runs, .run = run->id, .binary = names_intern(names, binary),
+              .build_id = names_intern(names, build_id_format(build_id).string),
+              .method = names_intern(names, run->method), .event = names_intern(names, run->event),
+              .samples = run->account.samples, .used = run->account.used, .branches = run->branches,
+              .lost = run->lost);
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        if (run->account.dropped[reason])
+            TABLE_ADD(&profile->tables, drops, .run = run->id,
+                      .reason = names_intern(names, drop_descriptions[reason].key),
+                      .count = run->account.dropped[reason]);
 }
 
 static uint64_t add_frame(struct profile *profile, uint64_t parent, const char *function,
@@ -74,7 +71,8 @@ struct error *convert_target(struct target *target, const struct code_options *o
         return error_hint(error_new("%s: none of its samples lies in a function with line tables",
                                     binary_info(target->binary)->path),
                           "%s", drop_descriptions[DROP_NO_LINE_TABLES].fix);
-    add_runs(target, profile);
+    VECTOR_FOR_EACH (run, &target->runs)
+        convert_run(run, target->name, &binary_info(target->binary)->build_id, profile);
     add_frames(target, profile);
     warn_if_too_few(target, options->warnings);
     counts_deinit(&target->counts);

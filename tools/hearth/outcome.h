@@ -16,7 +16,10 @@ struct outcome {
     VECTOR(struct written_profile) profiles;
 };
 
-void outcome_init(struct outcome *outcome, struct tally *tally);
+// All zero is empty. These add to it.
+void outcome_add_tally(struct outcome *outcome, struct tally *tally);
+void outcome_add_import(struct outcome *outcome, const struct run *run);
+
 void outcome_deinit(struct outcome *outcome);
 
 // Prints the summary and the warnings on standard error, and empties the list. If most samples were

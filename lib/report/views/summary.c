@@ -1,4 +1,5 @@
 // What was recorded, what was dropped, and whether that is enough.
+#include "input/foreign.h"
 #include "report/views/views.h"
 #include "support/drop_reason.h"
 
@@ -71,12 +72,33 @@ static void list_drops(const struct subject *subject, json_object *list) {
     }
 }
 
+static bool has_only_method(const struct subject *subject, const char *first, const char *second) {
+    TABLE_FOR_EACH (run, &subject->profile->tables, runs) {
+        struct text method = text_from(subject_string(subject, run->method));
+        if (!text_is(method, first) && !text_is(method, second))
+            return false;
+    }
+    return true;
+}
+
+// Null for a profile whose samples were counted.
+static const char *why_no_verdict(const struct subject *subject, const struct run_row *all) {
+    if (!all->used)
+        return "The profile does not say how many samples it was made from.";
+    if (has_only_method(subject, METHOD_CACHEGRIND, METHOD_CALLGRIND))
+        return "These are a simulator's exact counts, not samples.";
+    if (has_only_method(subject, METHOD_VTUNE, METHOD_VTUNE))
+        return "These are times of whole functions, in millionths of VTune's unit. They can drive "
+               "the heat and order of functions, but not inlining, branches or data placement.";
+    return NULL;
+}
+
 static void judge_sufficiency(const struct subject *subject, const struct run_row *all,
                               json_object *summary) {
     double code = json_real(subject->totals, "code");
-    if (!all->used) {
-        json_set_string(summary, "sufficiency",
-                        "The profile does not say how many samples it was made from.");
+    const char *remark = why_no_verdict(subject, all);
+    if (remark) {
+        json_set_string(summary, "sufficiency", remark);
         return;
     }
     double sightings = (double)run_sightings(all->used, all->branches);

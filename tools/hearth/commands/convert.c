@@ -1,4 +1,5 @@
 #include "convert/convert.h"
+#include "convert/import.h"
 #include "hearth/command.h"
 #include "hearth/outcome.h"
 #include "layout/store.h"
@@ -35,6 +36,7 @@ struct job {
     VECTOR(uint32_t) pids;
     struct warnings warnings;
     struct outcome outcome;
+    struct profile imported; // from other profilers
 };
 
 static void job_deinit(struct job *job) {
@@ -42,6 +44,7 @@ static void job_deinit(struct job *job) {
     vector_deinit(&job->pids);
     warnings_deinit(&job->warnings);
     outcome_deinit(&job->outcome);
+    profile_deinit(&job->imported);
 }
 
 static size_t count_touched_objects(const struct profile *profile) {
@@ -67,6 +70,7 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
         if (done++)
             TRY(error_wrap(profile_merge(&sum, &part, 1, NULL), "%s", target->name));
     }
+    TRY(profile_merge(&sum, &job->imported, 1, NULL));
     TRY(plan_write_profile(&sum, &job->write, path));
     size_t objects = job->write.format == PROFILE_TEXT ? 0 : count_touched_objects(&sum);
     VECTOR_PUSH(&job->outcome.profiles,
@@ -90,17 +94,36 @@ static struct error *write_each_profile(struct job *job, struct tally *tally) {
     return NULL;
 }
 
+static struct error *import(struct job *job, struct stream *input) {
+    if (job->output_dir)
+        return error_hint(error_new("%s: another profiler's output makes one profile", input->name),
+                          "give -o FILE instead of --output-dir");
+    struct run run;
+    TRY(import_profile(input, &job->tally, &job->imported, &run));
+    outcome_add_import(&job->outcome, &run);
+    return NULL;
+}
+
 static struct error *convert(struct job *job) {
     SCOPED(tally_closep) struct tally *tally = NULL;
     TRY(tally_open(&job->tally, &tally));
+    bool has_recording = false;
     for (char **path = job->inputs; *path; path++) {
         SCOPED(stream_closep) struct stream *input = NULL;
         TRY(stream_open(*path, &input));
         input->progress = progress_begin(path_base(input->name));
-        TRY(tally_add(tally, input));
+        bool is_foreign = foreign_recognizes(stream_head(input));
+        TRY(is_foreign ? import(job, input) : tally_add(tally, input));
+        has_recording |= !is_foreign;
     }
-    TRY(tally_finish(tally));
-    outcome_init(&job->outcome, tally);
+    if (has_recording) {
+        TRY(tally_finish(tally));
+        outcome_add_tally(&job->outcome, tally);
+    }
+    if (has_recording && job->imported.roots.count)
+        warnings_add(&job->warnings,
+                     error_hint(error_new("another profiler's counts may drown the samples"),
+                                "convert them apart, and weigh them with hearth merge"));
     TRY(job->output ? write_profile(job, tally, NULL, job->output)
                     : write_each_profile(job, tally));
     outcome_print(&job->outcome, &job->warnings);
@@ -254,9 +277,9 @@ const struct command convert_command = {
     .description =
         "Turns recordings into one profile for clang -fprofile-sample-use and Hearth's plugin, and "
         "accounts for every sample.\n\n"
-        "An INPUT is perf.data, or the text of perf script or perf report -D. Inputs are told "
-        "apart by "
-        "content and may be mixed; - is standard input.",
+        "An INPUT is perf.data, or the text of perf script or perf report -D, or the output of "
+        "Cachegrind, Callgrind or VTune. Inputs are told apart by content and may be mixed; - is "
+        "standard input.",
     .options = options,
     .run = run,
 };
