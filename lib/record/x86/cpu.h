@@ -34,6 +34,8 @@ struct cpu {
 // Reads the registers of a thread in a ptrace stop.
 enum origin cpu_load(struct cpu *cpu, pid_t tid);
 
+const struct cpu *emulator_cpu(const struct emulator *emulator);
+
 // The width of this processor's vector registers.
 unsigned cpu_vector_bytes(void);
 

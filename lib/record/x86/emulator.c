@@ -1,6 +1,4 @@
 // Runs decoded blocks against the emulated registers and a private view of memory.
-#include "record/x86/emulator.h"
-
 #include "record/x86/blocks.h"
 
 #include <setjmp.h>
@@ -79,7 +77,7 @@ enum origin emulator_load(struct emulator *emulator, struct memory *memory) {
     return cpu_load(emulator->cpu, memory->tid);
 }
 
-struct cpu *emulator_cpu(struct emulator *emulator) {
+const struct cpu *emulator_cpu(const struct emulator *emulator) {
     return emulator->cpu;
 }
 
@@ -294,7 +292,7 @@ static inline __attribute__((always_inline)) enum stop execute(struct emulator *
 
 // Out of line, so that its variables need not survive a siglongjmp and can stay in registers.
 static __attribute__((noinline)) enum stop run_blocks(struct emulator *emulator,
-                                                      size_t branch_count, bool one_instruction) {
+                                                      size_t branch_count) {
     struct path *path = emulator->path;
     struct block *first = NULL, **link = &first;
     while (path->branches.count < branch_count) {
@@ -306,42 +304,29 @@ static __attribute__((noinline)) enum stop run_blocks(struct emulator *emulator,
             block = *link = blocks_find(&emulator->blocks, emulator->memory, ip, block);
         if (!block)
             return STOP_MEMORY;
-        size_t count = one_instruction ? 1 : block->count;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < block->count; i++) {
             enum stop stop = execute(emulator, &block->operations[i]);
             if (stop)
                 return stop;
         }
-        if (one_instruction)
-            break;
         path->budget -= block->cost;
         link = &block->next[emulator->cpu->ip != ip + block->size];
     }
     return STOP_NONE;
 }
 
-static enum stop run_catching_faults(struct emulator *emulator, size_t branch_count,
-                                     bool one_instruction) {
+static enum stop run_catching_faults(struct emulator *emulator, size_t branch_count) {
     if (sigsetjmp(emulator->on_fault, false))
         return STOP_FAULT;
-    return run_blocks(emulator, branch_count, one_instruction);
-}
-
-static enum stop run(struct emulator *emulator, struct path *path, size_t branch_count,
-                     bool one_instruction) {
-    emulator->path = path;
-    unsigned own_mxcsr = _mm_getcsr();
-    _mm_setcsr(emulator->cpu->mxcsr);
-    enum stop stop = run_catching_faults(emulator, branch_count, one_instruction);
-    emulator->cpu->mxcsr = _mm_getcsr();
-    _mm_setcsr(own_mxcsr);
-    return stop;
+    return run_blocks(emulator, branch_count);
 }
 
 enum stop emulator_run(struct emulator *emulator, struct path *path, size_t branch_count) {
-    return run(emulator, path, branch_count, false);
-}
-
-enum stop emulator_step(struct emulator *emulator, struct path *path) {
-    return run(emulator, path, SIZE_MAX, true);
+    emulator->path = path;
+    unsigned own_mxcsr = _mm_getcsr();
+    _mm_setcsr(emulator->cpu->mxcsr);
+    enum stop stop = run_catching_faults(emulator, branch_count);
+    emulator->cpu->mxcsr = _mm_getcsr();
+    _mm_setcsr(own_mxcsr);
+    return stop;
 }

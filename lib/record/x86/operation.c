@@ -93,12 +93,20 @@ static bool decode_string(struct operation *operation, const struct decoded *ins
            !(info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_REPNE));
 }
 
+// AMD obeys this on a branch, and Intel does not.
+static bool asks_for_16_bits(const ZydisDecodedInstruction *info) {
+    for (size_t i = 0; i < info->raw.prefix_count; i++)
+        if (info->raw.prefixes[i].value == 0x66)
+            return !info->raw.rex.W;
+    return false;
+}
+
 static bool decode_branch(struct operation *operation, const struct decoded *instruction,
                           enum operation_kind kind, uint64_t next) {
     const ZydisDecodedInstruction *info = &instruction->info;
     operation->kind = kind;
     operation->detail = info->opcode & 0xf;
-    if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR || info->operand_width != 64)
+    if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR || asks_for_16_bits(info))
         return false;
     return !info->operand_count_visible || set_source(operation, &instruction->operands[0], next);
 }
@@ -111,14 +119,16 @@ static bool is_conditional_jump(const ZydisDecodedInstruction *info) {
 static bool has_no_effect(const ZydisDecodedInstruction *info) {
     switch (info->mnemonic) {
     case ZYDIS_MNEMONIC_NOP:
-    case ZYDIS_MNEMONIC_ENDBR64:
+        return info->opcode == 0x90 || info->opcode == 0x1f; // the others are reserved
     case ZYDIS_MNEMONIC_PAUSE:
+        return !info->raw.rex.B; // or AMD takes it for XCHG
+    case ZYDIS_MNEMONIC_ENDBR64:
     case ZYDIS_MNEMONIC_LFENCE:
     case ZYDIS_MNEMONIC_MFENCE:
     case ZYDIS_MNEMONIC_SFENCE:
         return true;
     default:
-        return info->meta.category == ZYDIS_CATEGORY_PREFETCH;
+        return info->meta.category == ZYDIS_CATEGORY_PREFETCH && info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
     }
 }
 
@@ -219,6 +229,12 @@ static void classify(struct native *native, struct decoded *instruction, uint64_
         stop(operation, STOP_UNSUPPORTED);
 }
 
+// Zydis 4.0 takes R13D for the base of a 32-bit address that has none.
+static bool may_be_misread(const ZydisDecodedInstruction *info) {
+    return info->address_width == 32 && info->attributes & ZYDIS_ATTRIB_HAS_SIB &&
+           info->raw.modrm.mod == 0 && info->raw.sib.base == RBP;
+}
+
 bool operation_decode(struct native *native, struct text code, uint64_t address,
                       struct operation *operation) {
     ZydisDecoder decoder;
@@ -231,7 +247,7 @@ bool operation_decode(struct native *native, struct text code, uint64_t address,
     *operation = (struct operation){.reg = ZERO, .segment = ZERO, .base = ZERO, .index = ZERO};
     if (status == ZYDIS_STATUS_NO_MORE_DATA)
         return false;
-    if (ZYAN_SUCCESS(status)) {
+    if (ZYAN_SUCCESS(status) && !may_be_misread(&instruction.info)) {
         classify(native, &instruction, address + instruction.info.length, operation);
     } else {
         operation->length = min_u64(code.size, ZYDIS_MAX_INSTRUCTION_LENGTH);
