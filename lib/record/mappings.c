@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // The most mappings that lie between a binary's code and its other segments.
@@ -68,6 +69,23 @@ bool mapping_is_current(const struct mapping *mapping, pid_t tid) {
     if (size < 0)
         return !mapping->inode;
     return text_is((struct text){path, size}, mapping->path);
+}
+
+// The process may have its own root folder, or have ended. Its program stays within reach even
+// after a rebuild has replaced it.
+struct elf_file *mapping_open(const struct mapping *mapping, pid_t tid) {
+    if (!mapping->inode)
+        return NULL;
+    SCOPED(freep) char *program = xasprintf("/proc/%d/exe", tid);
+    SCOPED(freep) char *rooted = xasprintf("/proc/%d/root%s", tid, mapping->path);
+    struct stat status;
+    bool is_program = stat(program, &status) == 0 && status.st_ino == mapping->inode;
+    const char *paths[] = {rooted, is_program ? program : mapping->path};
+    struct elf_file *file = NULL;
+    for (size_t i = 0; i < ARRAY_COUNT(paths) && !file; i++)
+        if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode))
+            error_free(elf_file_open(paths[i], &file));
+    return file;
 }
 
 enum region mappings_region(const struct mappings *mappings, const struct mapping *mapping) {

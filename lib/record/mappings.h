@@ -1,6 +1,7 @@
 // The address space of a recorded process, as /proc/PID/maps last showed it.
 #pragma once
 
+#include "binary/elf_file.h"
 #include "support/access.h"
 #include "support/buffer.h"
 
@@ -29,6 +30,9 @@ const struct mapping *mappings_find(const struct mappings *mappings, uint64_t ad
 
 // Whether the same file is still mapped in the same place. Far cheaper than reading all anew.
 bool mapping_is_current(const struct mapping *mapping, pid_t tid);
+
+// The mapped binary, or null.
+struct elf_file *mapping_open(const struct mapping *mapping, pid_t tid);
 
 // REGION_STATIC within the image of any binary, and otherwise REGION_HEAP.
 enum region mappings_region(const struct mappings *mappings, const struct mapping *mapping);

@@ -268,7 +268,7 @@ struct error *record(const struct record_options *options, struct record_result 
     };
     *result = (struct record_result){.status = recorder.job.status};
     TRY(perf_writer_open(options->output, options->with_callers, &recorder.writer));
-    TRY(sampler_init(&recorder.sampler, recorder.writer));
+    TRY(sampler_init(&recorder.sampler, recorder.writer, options->with_callers));
     struct signal_state signals;
     signals_take_over(&signals, &recorder.awaited);
     struct error *err = options->command ? start_command(&recorder, &signals)

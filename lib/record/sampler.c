@@ -1,6 +1,5 @@
 #include "record/sampler.h"
 
-#include "binary/elf_file.h"
 #include "record/clock.h"
 
 #include <sys/mman.h>
@@ -14,8 +13,9 @@ enum { SAMPLE_BRANCHES = 64 };
 // How far a thread's own variables are taken to reach below its thread pointer, and above.
 enum { THREAD_LOCAL_BELOW = 2048, THREAD_LOCAL_ABOVE = 2048 };
 
-struct error *sampler_init(struct sampler *sampler, struct perf_writer *writer) {
+struct error *sampler_init(struct sampler *sampler, struct perf_writer *writer, bool with_callers) {
     sampler->writer = writer;
+    sampler->with_callers = with_callers;
     sampler->memory = memory_create();
     return emulator_create(&sampler->emulator);
 }
@@ -27,6 +27,7 @@ void sampler_deinit(struct sampler *sampler) {
     vector_deinit(&sampler->path.accesses);
     vector_deinit(&sampler->ends);
     vector_deinit(&sampler->callers);
+    unwind_tables_deinit(&sampler->unwind_tables);
 }
 
 static void end_sample(struct sampler *sampler) {
@@ -35,7 +36,24 @@ static void end_sample(struct sampler *sampler) {
                                     sampler->callers.count});
 }
 
-static enum stop run_burst(struct sampler *sampler) {
+// The call stack is that of the newest branch's target. llvm-profgen distrusts one that lies at a
+// function's entry or return, so the sample goes on to a branch within a function.
+static enum stop run_sample_with_callers(struct sampler *sampler, const struct mappings *mappings) {
+    struct path *path = &sampler->path;
+    size_t first = path->branches.count;
+    struct frame frame = {0};
+    enum stop stop = STOP_NONE;
+    while (path->branches.count < first + SAMPLE_MOST_BRANCHES &&
+           (path->branches.count < first + SAMPLE_BRANCHES || path->ends_in_call_or_return) &&
+           !(stop = emulator_run(sampler->emulator, path, path->branches.count + 1)))
+        frame = emulator_frame(sampler->emulator);
+    if (path->branches.count > first)
+        unwind(&sampler->unwind_tables, mappings, sampler->memory, frame, SAMPLE_MOST_CALLERS,
+               &sampler->callers);
+    return stop;
+}
+
+static enum stop run_burst(struct sampler *sampler, const struct mappings *mappings) {
     struct path *path = &sampler->path;
     path->branches.count = path->accesses.count = sampler->ends.count = sampler->callers.count = 0;
     path->budget = BURST_BUDGET;
@@ -43,7 +61,9 @@ static enum stop run_burst(struct sampler *sampler) {
     enum stop stop = STOP_NONE;
     while (!stop) {
         size_t first = path->branches.count;
-        stop = emulator_run(sampler->emulator, path, first + SAMPLE_BRANCHES);
+        stop = sampler->with_callers
+                   ? run_sample_with_callers(sampler, mappings)
+                   : emulator_run(sampler->emulator, path, first + SAMPLE_BRANCHES);
         if (path->branches.count > first)
             end_sample(sampler);
     }
@@ -92,22 +112,23 @@ bool sampler_look_ahead(struct sampler *sampler, struct process *process, pid_t 
     if (origin != ORIGIN_PROGRAM && origin != ORIGIN_KERNEL)
         return false;
     sampler->start = emulator_frame(sampler->emulator);
-    sampler->totals.stops[run_burst(sampler)]++;
-    sampler->totals.bursts++;
+    enum stop stop = run_burst(sampler, &process->mappings);
     sampler->has_new_mappings = !code_is_mapped(sampler, &process->mappings, tid);
     if (sampler->has_new_mappings)
         mappings_read(&process->mappings, tid);
-    return sampler->ends.count;
+    if (sampler->has_new_mappings && sampler->with_callers) {
+        // The call stacks were found with the wrong mappings.
+        memory_reset(sampler->memory, tid);
+        emulator_load(sampler->emulator, sampler->memory);
+        stop = run_burst(sampler, &process->mappings);
+    }
+    sampler->totals.stops[stop]++;
+    sampler->totals.bursts++;
+    return sampler->ends.count || sampler->has_new_mappings;
 }
 
-// The process may have its own root folder, and the file may have been replaced since it was mapped.
 static struct build_id read_build_id(pid_t tid, const struct mapping *mapping) {
-    SCOPED(freep) char *path = xasprintf("/proc/%d/root%s", tid, mapping->path);
-    SCOPED(elf_file_closep) struct elf_file *file = NULL;
-    if (*mapping->path == '/')
-        error_free(elf_file_open(path, &file));
-    if (*mapping->path == '/' && !file)
-        error_free(elf_file_open(mapping->path, &file));
+    SCOPED(elf_file_closep) struct elf_file *file = mapping_open(mapping, tid);
     return file ? file->build_id : (struct build_id){0};
 }
 

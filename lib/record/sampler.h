@@ -7,6 +7,7 @@
 #include "record/family.h"
 #include "record/machine.h"
 #include "record/perf_writer.h"
+#include "record/unwind.h"
 
 struct sampler_totals {
     uint64_t bursts, samples, branches, accesses;
@@ -23,16 +24,19 @@ struct sampler {
     struct perf_writer *writer;
     struct emulator *emulator;
     struct memory *memory;
+    bool with_callers;
+    struct unwind_tables unwind_tables;
     struct sampler_totals totals;
 
     struct path path;
     struct frame start;
     VECTOR(struct sample_end) ends;
-    VECTOR(uint64_t) callers;
+    struct caller_list callers;
     bool has_new_mappings;
 };
 
-MUST_USE struct error *sampler_init(struct sampler *sampler, struct perf_writer *writer);
+MUST_USE struct error *sampler_init(struct sampler *sampler, struct perf_writer *writer,
+                                    bool with_callers);
 void sampler_deinit(struct sampler *sampler);
 
 // The part that needs the thread paused. False if there is nothing to write.

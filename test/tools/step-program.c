@@ -1,9 +1,10 @@
-// Checks the emulator against a real program: a burst of up to BRANCHES after each of its first
-// BURSTS system calls, or after every STRIDE-th.
+// Checks the emulator against a real program: BURSTS times, lets it make STRIDE system calls and
+// then follows it for up to BRANCHES branches.
 //
 // usage: step-program BURSTS BRANCHES STRIDE COMMAND...
 #include "tools/lockstep.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 static pid_t start(char **command) {
@@ -14,7 +15,7 @@ static pid_t start(char **command) {
         err(1, "%s", command[0]);
     }
     waitpid(pid, NULL, 0);
-    ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)PTRACE_O_EXITKILL);
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)(PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC));
     return pid;
 }
 
@@ -33,9 +34,12 @@ static uint64_t check_burst(struct lockstep *pair, uint64_t most_branches, uint6
 }
 
 static bool skip_system_calls(struct lockstep *pair, uint64_t count) {
-    for (uint64_t stop = 0; stop < 2 * count; stop++)
-        if (!lockstep_resume(pair, PTRACE_SYSCALL))
+    while (count) {
+        int signal = lockstep_resume(pair, PTRACE_SYSCALL);
+        if (!signal)
             return false;
+        count -= signal == SIGTRAP && (int64_t)pair->real.gpr[RAX] != -ENOSYS; // as at entry
+    }
     return true;
 }
 

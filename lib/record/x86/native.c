@@ -104,7 +104,9 @@ static bool is_pure(const ZydisDecodedInstruction *info) {
     case ZYDIS_ISA_EXT_VPCLMULQDQ:
     case ZYDIS_ISA_EXT_SHA:
         // These write registers that they do not list.
-        return info->mnemonic != ZYDIS_MNEMONIC_VZEROALL && info->mnemonic != ZYDIS_MNEMONIC_VP2INTERSECTD && info->mnemonic != ZYDIS_MNEMONIC_VP2INTERSECTQ;
+        return info->mnemonic != ZYDIS_MNEMONIC_VZEROALL &&
+               info->mnemonic != ZYDIS_MNEMONIC_VP2INTERSECTD &&
+               info->mnemonic != ZYDIS_MNEMONIC_VP2INTERSECTQ;
     default:
         return false;
     }

@@ -128,7 +128,8 @@ static bool has_no_effect(const ZydisDecodedInstruction *info) {
     case ZYDIS_MNEMONIC_SFENCE:
         return true;
     default:
-        return info->meta.category == ZYDIS_CATEGORY_PREFETCH && info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+        return info->meta.category == ZYDIS_CATEGORY_PREFETCH &&
+               info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
     }
 }
 

@@ -1,0 +1,35 @@
+# REQUIRES: perf
+# RUN: python3 %s %t | FileCheck %s
+"""perf, llvm-profgen and perf2bolt read a recording, and call stacks need no frame pointers."""
+import os
+import shutil
+import subprocess
+
+from harness import load
+from recorder import build_busy, record
+
+
+def run(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def profgen(*flags):
+    print(run("llvm-profgen", "--binary=app", "--perfdata=perf.data", "--format=text",
+              "--output=-", *flags))
+
+
+build_busy("app", "-fomit-frame-pointer", "-Wl,--emit-relocs")
+record("./app")
+print(run("perf", "report", "-i", "perf.data", "--stdio", "--sort=comm,symbol_from,symbol_to"))
+# CHECK: app {{ *}}[.] middle {{ *}}[.] often
+profgen()
+# CHECK: {{^}}middle:
+# CHECK: often:{{[1-9]}}
+if shutil.which("perf2bolt"):
+    run("perf2bolt", "-p", "perf.data", "-o", "app.fdata", "app")
+    assert b" often 0 0 " in load("app.fdata")
+
+os.remove("perf.data")
+record("--call-graph", "./app")
+profgen("--csspgo-preinliner=0", "--gen-cs-nested-profile=0")
+# CHECK: main:{{.*}} @ work:3 @ middle:2{{.*}} @ often]:
