@@ -42,7 +42,8 @@ for kind in COMPRESSED, COMPRESSED2:
 
 # From an older kernel, and from a newer one with more of everything.
 check(make(attribute_size=80).file())
-newer = make(Event("cycles", BRANCH_STACK | 1 << 40), fields={"extra": bytes(24)}, attribute_size=256)
+newer = make(Event("cycles", BRANCH_STACK | 1 << 40), fields={"extra": bytes(24)},
+             attribute_size=256)
 newer.records[3:3] = [newer.record(kind, bytes(40)) for kind in (60, 200)]
 check(newer.file())
 

@@ -41,7 +41,7 @@ TIMER_FORMS = [
     ("", "{ip:16x} {symbol}"),
     (" 4242/4242  ", " 4242/4242  {ip:16x}"),
     (TIMED, TIMED + "    250000 cpu-clock:u:  {ip:16x} {symbol}"),
-    (TIMED, TIMED + "    250000 cpu-clock:u: \n\t{ip:16x} {symbol}\n\t    7f0000001000 f+0x1 (/x)\n"),
+    (TIMED, TIMED + "    250000 cpu-clock:u: \n\t{ip:16x} {symbol}\n\t7f0000001000 f+0x1 (/x)\n"),
 ]
 BRANCH_FORMS = [
     ("", "{ip:16x} {stack}"),

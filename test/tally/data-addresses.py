@@ -25,7 +25,8 @@ process = recording.load(app, pid=5)
 store = process.at("store", 3)
 dump = [f"0 0x100 [0x60]: {recording.lines[0]}"] + [
     f"9 0x200 [0x60]: PERF_RECORD_SAMPLE(IP, 0x4002): 5/5: {ip:#x} period: 1009 addr: {address:#x}"
-    for ip, address in [(process.at("fetch"), process.at("counter")), (store, process.at("zeroed"))]]
+    for ip, address in [(process.at("fetch"), process.at("counter")),
+                        (store, process.at("zeroed"))]]
 same(convert(save("dump.txt", "\n".join(dump))).objects, {"counter": (1, 0), "zeroed": (0, 1)})
 
 # On a timer, registers give the address of this instruction, and of the one before if it left them.

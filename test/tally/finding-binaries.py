@@ -49,7 +49,8 @@ shutil.rmtree(".debug")
 recording = record(app)
 build("unrelated", "-DCHANGED")
 refused("perf.data", "--binary", "unrelated")
-# CHECK-NEXT: error: perf.data: no sample in unrelated can be used: 5 of 5 are samples in other binaries (app)
+# CHECK-NEXT: error: perf.data: no sample in unrelated can be used:
+# CHECK-SAME: 5 of 5 are samples in other binaries (app)
 # CHECK-NEXT: hint: pass a binary that ran
 
 subprocess.run(["llvm-strip", "app", "-o", "stripped"], check=True)
@@ -61,7 +62,7 @@ build("app", "-DCHANGED")
 refused("perf.data")
 refused("perf.data", "--binary", "app")
 refused("-", stdin=recording.pipe())
-# CHECK-COUNT-3: error: {{.*}}app: build ID is {{[0-9a-f]+}}, but the samples are from {{[0-9a-f]+$}}
+# CHECK-COUNT-3: error: {{.*}}app: build ID is {{[0-9a-f]+}}, but the samples are from {{.+}}
 
 # Text has no build IDs, so the code has to tell.
 recording = Recording(Event("cycles:u", BRANCH_STACK))

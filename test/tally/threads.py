@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""For random recordings, every sample is accounted for, and threads change no byte of the profile."""
+"""In a random recording every sample is accounted for, and threads change no byte of output."""
 import random
 
 from harness import build, convert, load, same, save

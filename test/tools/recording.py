@@ -90,7 +90,7 @@ def burst(*accesses, version=1):
 
 
 class Recording:
-    """Records get rising times in the order that they are added. `records` may then be reordered."""
+    """Records get rising times as they are added. `records` may then be reordered."""
 
     def __init__(self, *events, byte_order="<", attribute_size=128):
         self.events = events or [Event()]

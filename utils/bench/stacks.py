@@ -1,4 +1,4 @@
-"""Recordings of python3.11d in the shape that branch hardware gives: stacks of 32 taken branches."""
+"""Recordings of python3.11d in the shape that branch hardware gives: stacks of 32 branches."""
 import bisect
 import random
 import re

@@ -61,8 +61,8 @@ static void split_words(struct sample_reader *reader, struct text rest, struct w
 
 // Reads the words before `end`, from the last backwards, since a command's name can be anything.
 static void read_thread(struct sample *sample, const struct words *words, size_t end) {
-    for (size_t i = end; i-- > 0 && end - i <= 3;) {
-        struct text word = words->items[i];
+    for (size_t back = 1; back <= min_u64(end, 3); back++) {
+        struct text word = words->items[end - back];
         uint64_t tid;
         if (text_to_decimal(word, &tid) && tid < PID_UNKNOWN) {
             sample->tid = (uint32_t)tid;
