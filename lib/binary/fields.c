@@ -84,7 +84,8 @@ static bool enter_member(struct spot *spot, uint64_t access_size, struct buffer 
         bool is_flexible = !size && dwarf_tag(&inner.type) == DW_TAG_array_type;
         if (inner.offset >= size && !is_flexible)
             continue;
-        int fit = 2 * (dwarf_tag(child) == DW_TAG_member) + (size == access_size);
+        bool is_member = dwarf_tag(child) == DW_TAG_member;
+        int fit = is_member ? 2 + (size == access_size) : size > 1;
         if (fit > best_fit || (fit == best_fit && inner.offset < best.offset)) {
             best = inner;
             best_fit = fit;

@@ -75,7 +75,8 @@ static struct binary *find_program(const struct importer *importer) {
     return NULL;
 }
 
-static void add_without_binary(const struct importer *importer, struct profile *profile) {
+static void add_without_binary(struct importer *importer, struct profile *profile) {
+    importer->lacks_binary = true;
     if (importer->foreign->is_tree)
         import_tree(importer, NULL, profile);
     else
@@ -87,7 +88,7 @@ static void add_without_binary(const struct importer *importer, struct profile *
                             "pass the program that ran with --binary"));
 }
 
-static struct error *add_code(const struct importer *importer, struct profile *profile,
+static struct error *add_code(struct importer *importer, struct profile *profile,
                               struct build_id *build_id) {
     const struct tally_options *options = importer->options;
     for (size_t i = 0; i < options->binary_count; i++) {
@@ -152,14 +153,15 @@ static struct error *add_foreign(struct importer *importer, struct profile *sum,
 }
 
 struct error *import_profile(struct stream *input, const struct tally_options *options,
-                             struct profile *sum, struct run *run) {
+                             struct profile *sum, struct import_result *result) {
     SCOPED(foreign_deinit) struct foreign_profile foreign = {0};
     TRY(foreign_read(&foreign, input, options->warnings));
     SCOPED(freep) uint8_t *fates = xcalloc(foreign.costs.count, 1);
     for (size_t i = 0; i < foreign.costs.count; i++)
         fates[i] = DROP_OTHER_BINARY;
     struct importer importer = {&foreign, options, input->name, .fates = fates};
-    TRY(error_wrap(add_foreign(&importer, sum, run), "%s", input->name));
+    TRY(error_wrap(add_foreign(&importer, sum, &result->run), "%s", input->name));
+    result->lacked_binary = importer.lacks_binary;
     if (foreign.is_tree)
         warnings_add(options->warnings,
                      error_hint(error_new("%s: times of whole functions can drive their heat and "

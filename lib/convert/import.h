@@ -5,7 +5,12 @@
 #include "profile/profile.h"
 #include "tally/tally.h"
 
-// Adds `input`, which foreign_recognizes, to `sum`, and describes it in `run`, whose strings `sum`
-// owns. Of `options` it heeds the binaries, the event, the threads and the warnings.
+struct import_result {
+    struct run run; // the profile owns its strings
+    bool lacked_binary;
+};
+
+// Adds `input`, which foreign_recognizes, to `sum`.
+// Of `options` it heeds the binaries, the event, the threads and the warnings.
 MUST_USE struct error *import_profile(struct stream *input, const struct tally_options *options,
-                                      struct profile *sum, struct run *run);
+                                      struct profile *sum, struct import_result *result);

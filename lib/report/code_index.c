@@ -1,6 +1,6 @@
 #include "report/code_index.h"
 
-#include "binary/functions.h"
+#include "binary/probes.h"
 
 #include <inttypes.h>
 
@@ -14,6 +14,7 @@ DEFINE_BYTES_MAP(code_facts, struct code_fact, bool);
 
 struct code_index {
     struct code_facts facts;
+    struct u64_map graphs; // by hash of the function and its checksum
 };
 
 struct indexer {
@@ -80,6 +81,19 @@ static void add_place(struct indexer *indexer, const struct source_place *place)
         callee = add_line(indexer, scope->caller, scope->call.line, callee);
 }
 
+// Probes that cannot be read are probes that do not match.
+static void add_probes(struct indexer *indexer) {
+    SCOPED(vector_deinit) struct function_list functions = {0};
+    SCOPED(probes_deinit) struct probes probes = {0};
+    binary_all_functions(indexer->binary, 0, &functions);
+    error_free(probes_read(&probes, indexer->binary, &functions));
+    VECTOR_FOR_EACH (scope, &probes.scopes) {
+        struct name function = profile_name(indexer->profile, (*scope)->function);
+        code_facts_slot(&indexer->index->facts, (struct code_fact){function, ANY_LINE, NO_CALLEE});
+        u64_map_slot(&indexer->index->graphs, hash_combine(function.id, (*scope)->checksum));
+    }
+}
+
 struct code_index *code_index_new(struct binary *binary, struct profile *profile) {
     struct indexer indexer = {xcalloc(1, sizeof(struct code_index)), binary, profile, {0}};
     TABLE_FOR_EACH (source, &profile->tables, sources)
@@ -90,14 +104,22 @@ struct code_index *code_index_new(struct binary *binary, struct profile *profile
         for (const struct source_place *place = binary_place_at(binary, (*range)->start);
              place && place->scope; place++)
             add_place(&indexer, place);
+    if (profile->traits.probes && binary_has_probes(binary))
+        add_probes(&indexer);
     u64_map_deinit(&indexer.has_source);
     return indexer.index;
 }
 
 void code_index_free(struct code_index *index) {
-    if (index)
-        code_facts_deinit(&index->facts);
+    if (!index)
+        return;
+    code_facts_deinit(&index->facts);
+    u64_map_deinit(&index->graphs);
     free(index);
+}
+
+bool code_index_has_graph(const struct code_index *index, struct name function, uint64_t checksum) {
+    return u64_map_find(&index->graphs, hash_combine(function.id, checksum));
 }
 
 bool code_index_has(const struct code_index *index, struct name function, uint32_t line,

@@ -15,6 +15,9 @@ struct code_index;
 struct code_index *code_index_new(struct binary *binary, struct profile *profile);
 void code_index_free(struct code_index *index);
 
+// Whether `function` has pseudo-probes, on a control-flow graph with this checksum.
+bool code_index_has_graph(const struct code_index *index, struct name function, uint64_t checksum);
+
 // Whether `function` has code, or a call to `callee`, at this offset from its first line.
 bool code_index_has(const struct code_index *index, struct name function, uint32_t line,
                     struct name callee);

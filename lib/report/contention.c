@@ -93,6 +93,9 @@ static void judge_touch(struct verdicts *verdicts, const struct touch *touch,
             worst[kind] = (struct candidate){min_u64(access->count, rivals), touch, line, byte};
     }
     for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
+        // A line that must travel anyway costs no more for what else is on it.
+        if (kind != CONFLICT_TRUE)
+            worst[kind].weight -= min_u64(worst[kind].weight, worst[CONFLICT_TRUE].weight);
         if (!worst[kind].weight)
             continue;
         struct verdict *verdict = verdicts_slot(verdicts, access->object);

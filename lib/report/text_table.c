@@ -25,7 +25,7 @@ static void put_cell(struct buffer *out, json_object *row, const struct text_col
                      uint64_t whole) {
     if (column->kind == CELL_EVENT)
         row = json_member(row, "counts");
-    if (!*json_string(row, column->key))
+    else if (!*json_string(row, column->key))
         return;
     switch (column->kind) {
     case CELL_COUNT:

@@ -44,8 +44,8 @@ def inspect(*arguments, stdin=b""):
     return json.loads(hearth("inspect", "--json", *arguments, stdin=stdin)[0])
 
 
-def show(path):
-    return json.loads(hearth("show", "--json", path)[0])
+def show(path, *options):
+    return json.loads(hearth("show", "--json", path, *options)[0])
 
 
 @dataclass
@@ -80,3 +80,9 @@ def refused(*arguments, stdin=b"", status=1):
 
 def same(actual, expected):
     assert actual == expected, f"got {actual!r}, expected {expected!r}"
+
+
+def make_profile(path, description):
+    """`description` is LLVM's text, with rows of Hearth's tables as make-profile takes them."""
+    subprocess.run(["make-profile", save(f"{path}.txt", description), "-o", path], check=True)
+    return path

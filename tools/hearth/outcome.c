@@ -97,7 +97,10 @@ void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
                 plural(profile->objects));
     if (strcmp(outcome->profiles.items[0].path, "-") != 0) {
         SCOPED(freep) char *path = quote_for_shell(outcome->profiles.items[0].path);
-        fprintf(stderr, "next: rebuild with $(hearth flags %s)\n", path);
+        fprintf(stderr,
+                outcome->is_for_reading ? "next: hearth show %s\n"
+                                        : "next: rebuild with $(hearth flags %s)\n",
+                path);
     }
 }
 

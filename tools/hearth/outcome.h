@@ -14,6 +14,7 @@ struct outcome {
     char *drop_places[DROP_REASON_COUNT]; // the binaries concerned, or null
     VECTOR(struct run) sources;           // one run for each method and event
     VECTOR(struct written_profile) profiles;
+    bool is_for_reading; // made without the binary, so not for the compiler
 };
 
 // All zero is empty. These add to it.

@@ -13,6 +13,7 @@ struct importer {
     const char *input; // for messages
     uint32_t event;    // the one that weighs the code
     uint8_t *fates;    // by cost; each starts as DROP_OTHER_BINARY
+    bool lacks_binary;
 };
 
 static inline uint64_t importer_weight(const struct importer *importer,

@@ -2,7 +2,7 @@
 //
 // A count matches if its function is there and its line has code. Most lines of a shifted function
 // have code too, so calls serve as landmarks: after one that moved, nothing matches until one that
-// did not.
+// did not. With pseudo-probes, the checksum of the function decides.
 #include "report/views/access_groups.h"
 
 // LLVM's offsets have 16 bits. High ones are lines above the function, mostly the compiler's line 0.
@@ -46,11 +46,11 @@ static struct landmarks landmarks_of(const struct code_index *code, const struct
 }
 
 static bool line_matches(const struct subject *subject, const struct landmarks *landmarks,
-                         struct name function, uint32_t line) {
+                         const struct samples *samples, uint32_t line) {
     if (subject->profile->traits.probes)
-        return true;
+        return code_index_has_graph(subject->binary_code, samples->name, samples->checksum);
     size_t after = VECTOR_BISECT(landmark, landmarks, landmark->line <= line);
-    return code_index_has(subject->binary_code, function, line, NO_CALLEE) &&
+    return code_index_has(subject->binary_code, samples->name, line, NO_CALLEE) &&
            !(after && landmarks->items[after - 1].has_moved);
 }
 
@@ -64,8 +64,7 @@ static void match_samples(const struct subject *subject, struct code_match *matc
     VECTOR_FOR_EACH (line, &samples->lines) {
         if (line->at.line >= FIRST_NEGATIVE_OFFSET)
             continue;
-        bool matches =
-            !missing.id && line_matches(subject, &landmarks, samples->name, line->at.line);
+        bool matches = !missing.id && line_matches(subject, &landmarks, samples, line->at.line);
         uint64_t *sum = matches ? &match->matching : lost;
         count_add(sum, line->count);
         count_add(&match->counts, line->count);

@@ -98,9 +98,10 @@ static struct error *import(struct job *job, struct stream *input) {
     if (job->output_dir)
         return error_hint(error_new("%s: another profiler's output makes one profile", input->name),
                           "give -o FILE instead of --output-dir");
-    struct run run;
-    TRY(import_profile(input, &job->tally, &job->imported, &run));
-    outcome_add_import(&job->outcome, &run);
+    struct import_result result;
+    TRY(import_profile(input, &job->tally, &job->imported, &result));
+    outcome_add_import(&job->outcome, &result.run);
+    job->outcome.is_for_reading |= result.lacked_binary;
     return NULL;
 }
 
