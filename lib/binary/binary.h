@@ -61,6 +61,7 @@ struct instruction {
     uint64_t target; // of a direct jump or call
     uint8_t size;
     uint8_t flow; // enum instruction_flow
+    bool starts_with_lock; // a prefix that LLVM counts as an instruction of its own
 };
 
 static inline bool instruction_is_call(const struct instruction *instruction) {

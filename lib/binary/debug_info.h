@@ -45,6 +45,10 @@ Dwarf_Die dwarf_reader_unit_root(struct dwarf_reader *reader, struct dwarf_unit 
 // Entries nested more deeply than this are not looked at.
 enum { DIE_MOST_DEPTH = 1024 };
 
+static inline bool die_has_code(Dwarf_Die *die) {
+    return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
+}
+
 // The entry's linkage name, else its plain name, else null. Follows declarations and origins.
 const char *die_linkage_name(Dwarf_Die *die);
 

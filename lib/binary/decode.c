@@ -5,6 +5,8 @@
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
+enum { X86_LOCK = 0xf0 };
+
 static enum instruction_flow x86_flow(const ZydisDecodedInstruction *decoded) {
     bool is_direct = decoded->raw.imm[0].is_relative;
     switch (decoded->mnemonic) {
@@ -34,6 +36,7 @@ static void decode_x86(bool is_wide, struct text bytes, uint64_t address, uint64
         if (ZYAN_SUCCESS(
                 ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.data, bytes.size, &decoded))) {
             instruction.size = decoded.length;
+            instruction.starts_with_lock = (uint8_t)*bytes.data == X86_LOCK;
             instruction.flow = x86_flow(&decoded);
             if (decoded.raw.imm[0].is_relative)
                 instruction.target = address + decoded.length + decoded.raw.imm[0].value.u;

@@ -1,6 +1,5 @@
 // Works out, for a whole piece of a function at once, which inlined scope and which line each
 // address belongs to. The result never changes, so look-ups take no lock.
-#include "binary/internal.h"
 #include "binary/units.h"
 
 // Older copies of dwarf.h lack this attribute.
@@ -45,8 +44,7 @@ static const char *declared_file(struct unit *unit, Dwarf_Die *die) {
     return path ? path : "";
 }
 
-// A scope with no name adds no frame.
-static const struct source_scope *scope_new(struct unit *unit, Dwarf_Die *die,
+const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
                                             const struct source_scope *caller) {
     const char *name = die_linkage_name(die);
     if (!name)
@@ -86,7 +84,7 @@ static const struct source_scope *paint_scope(struct placer *placer, Dwarf_Die *
         end = min_u64(end, placer->range.end);
         if (start >= end)
             continue;
-        scope = scope ? scope : scope_new(placer->unit, die, caller);
+        scope = scope ? scope : unit_add_scope(placer->unit, die, caller);
         size_t first = split_at(placer, start), last = split_at(placer, end);
         for (size_t i = first; i < last; i++)
             placer->spans.items[i].scope = scope;
@@ -103,7 +101,7 @@ static void paint_children(struct placer *placer, Dwarf_Die *parent,
         if (tag == DW_TAG_inlined_subroutine) {
             // GCC may give a call code that the call around it does not claim.
             const struct source_scope *scope = paint_scope(placer, die, caller);
-            paint_children(placer, die, scope ? scope : scope_new(placer->unit, die, caller),
+            paint_children(placer, die, scope ? scope : unit_add_scope(placer->unit, die, caller),
                            depth + 1);
         } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
                    tag == DW_TAG_catch_block) {
@@ -129,7 +127,7 @@ static void merge_places(struct placer *placer, const struct line_rows *rows,
     VECTOR_PUSH(&function->places, (struct source_place){.address = placer->range.end});
 }
 
-static void read_lines(struct binary *binary, struct unit *unit) {
+void unit_read_lines(struct binary *binary, struct unit *unit) {
     Dwarf_Attribute attribute;
     Dwarf_Word offset;
     if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) == 0)
@@ -150,10 +148,10 @@ static void place_function(struct binary *binary, struct unit *unit,
                            struct unit_function *function) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = dwarf_reader_resume(unit->reader);
     if (!unit->has_lines)
-        read_lines(binary, unit);
+        unit_read_lines(binary, unit);
     struct placer placer = {.unit = unit, .range = function->range};
     Dwarf_Die *die = describing_die(unit, function);
-    const struct source_scope *body = scope_new(unit, die, NULL);
+    const struct source_scope *body = unit_add_scope(unit, die, NULL);
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.start, body});
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.end, NULL});
     paint_children(&placer, die, body, 0);
@@ -165,62 +163,9 @@ static void place_function(struct binary *binary, struct unit *unit,
     vector_deinit(&placer.spans);
 }
 
-static bool covers_discarded_address(Dwarf_Die *die) {
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (start <= DISCARDED_ADDRESS && DISCARDED_ADDRESS < end)
-            return true;
-    return false;
-}
-
-// Many functions and inlined calls may cover the address. LLVM takes the last.
-static void find_discarded_scope(struct unit *unit, Dwarf_Die *parent,
-                                 const struct source_scope *caller, unsigned depth,
-                                 const struct source_scope **found) {
-    DIE_FOR_EACH_CHILD (die, parent) {
-        int tag = dwarf_tag(die);
-        const struct source_scope *scope = caller;
-        if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
-            covers_discarded_address(die))
-            *found = scope = scope_new(unit, die, tag == DW_TAG_subprogram ? NULL : caller);
-        if (depth < DIE_MOST_DEPTH)
-            find_discarded_scope(unit, die, scope, depth + 1, found);
-    }
-}
-
-static void place_discarded_code(struct binary *binary, struct unit *unit) {
-    SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
-    struct dwarf_unit found;
-    if (!dwarf_reader_unit_at(reader, unit->offset, &found))
-        return;
-    unit->die = found.die;
-    unit->lines.keeps_discarded = true;
-    read_lines(binary, unit);
-    Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
-    struct source_place place = {.address = DISCARDED_ADDRESS};
-    find_discarded_scope(unit, &root, NULL, 0, &place.scope);
-    if (!place.scope)
-        return;
-    SCOPED(vector_deinit) struct line_rows rows = {0};
-    line_table_rows(&unit->lines, place.address, place.address + 1, &rows);
-    place.at = (struct source_position){"", rows.items->line, rows.items->discriminator};
-    struct unit_function *function = VECTOR_APPEND(&unit->functions);
-    VECTOR_PUSH(&function->places, place);
-    VECTOR_PUSH(&function->places, (struct source_place){.address = place.address + 1});
-}
-
-static const struct source_place *discarded_place(struct binary *binary) {
-    struct unit *unit = binary->trust_discarded_code ? binary_discarded_unit(binary) : NULL;
-    if (unit && once_begin(&unit->indexed)) {
-        place_discarded_code(binary, unit);
-        once_end(&unit->indexed);
-    }
-    return unit && unit->functions.count ? unit->functions.items->places.items : NULL;
-}
-
 const struct source_place *binary_place_at(struct binary *binary, uint64_t address) {
     if (address == DISCARDED_ADDRESS)
-        return discarded_place(binary);
+        return binary_discarded_place(binary);
     struct unit *unit = binary_unit_at(binary, address);
     struct unit_function *function = unit ? unit_function_at(unit, address) : NULL;
     if (!function)

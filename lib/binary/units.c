@@ -130,8 +130,7 @@ static void find_functions(const struct binary *binary, struct unit *unit, Dwarf
                            bool everywhere, unsigned depth) {
     DIE_FOR_EACH_CHILD (die, parent) {
         int tag = dwarf_tag(die);
-        if (tag == DW_TAG_subprogram &&
-            (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
+        if (tag == DW_TAG_subprogram && die_has_code(die))
             add_function(binary, unit, die);
         if ((everywhere || tag == DW_TAG_namespace) && depth < DIE_MOST_DEPTH)
             find_functions(binary, unit, die, everywhere, depth + 1);

@@ -42,3 +42,11 @@ bool binary_units_overlap(struct binary *binary);
 
 // The unit that claims DISCARDED_ADDRESS, not yet read, or null.
 struct unit *binary_discarded_unit(struct binary *binary);
+
+// What binary_place_at gives for DISCARDED_ADDRESS.
+const struct source_place *binary_discarded_place(struct binary *binary);
+
+// These two need the unit's reader. A scope with no name adds no frame, and gives `caller` back.
+void unit_read_lines(struct binary *binary, struct unit *unit);
+const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
+                                          const struct source_scope *caller);

@@ -15,7 +15,7 @@ static void count_run(struct generator *generator, struct samples *samples,
         if (place != counted)
             generator_raise_line(generator, samples, place, run->count);
         counted = place;
-        count_add(&samples->total, run->count);
+        count_add(&samples->total, saturating_multiply(run->count, 1 + walk_splits(&walk, instruction)));
     }
 }
 

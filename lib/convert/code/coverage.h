@@ -42,3 +42,8 @@ static inline const struct source_place *walk_place(struct walk *walk,
         walk->place = binary_place_at(walk->binary, instruction->address);
     return walk->place;
 }
+
+// Whether LLVM would see a second instruction, one byte into the one just returned.
+static inline bool walk_splits(const struct walk *walk, const struct instruction *instruction) {
+    return instruction->starts_with_lock && instruction->address < walk->last;
+}

@@ -49,7 +49,7 @@ APART int last_hop(int x) {
 }
 
 APART int middle_hop(int x) {
-    sink++;
+    __atomic_fetch_add(&sink, 1, __ATOMIC_RELAXED);
     return last_hop(x + 1);
 }
 
