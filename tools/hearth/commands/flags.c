@@ -24,6 +24,19 @@ static const struct command_option options[] = {
 
 static const char *const linker_names[] = {"lld", "bfd", "mold"};
 
+// The profile is still of use without the plugin, so a missing one is only a warning.
+static void add_plugin_flags(struct flags *flags, const struct profile *profile, const char *path) {
+    SCOPED(warnings_deinit) struct warnings warnings = {0};
+    struct error *loss = flags_for_plugin(flags, path);
+    if (!loss && flags->linker == LINKER_MOLD && TABLE_COUNT(&profile->tables, accesses))
+        loss = error_hint(error_new("mold reads no linker script, so hot data is not gathered; "
+                                    "false sharing is still removed"),
+                          "use --linker lld or --linker bfd for the whole layout");
+    if (loss)
+        warnings_add(&warnings, loss);
+    diagnose_warnings(&warnings);
+}
+
 static struct error *add_profile_flags(struct flags *flags, const char *path, bool with_plugin) {
     SCOPED(profile_deinit) struct profile profile = {0};
     TRY(profile_read(&profile, path));
@@ -32,21 +45,9 @@ static struct error *add_profile_flags(struct flags *flags, const char *path, bo
     SCOPED(freep) char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
     SCOPED(freep) char *absolute = directory ? xasprintf("%s/%s", directory, path) : xstrdup(path);
     flags_add(&flags->both, "-fprofile-sample-use=%s", absolute);
+    if (with_plugin)
+        add_plugin_flags(flags, &profile, absolute);
     flags_for_code(flags, &profile);
-    if (!with_plugin)
-        return NULL;
-
-    SCOPED(warnings_deinit) struct warnings warnings = {0};
-    struct error *missing = flags_for_plugin(flags, absolute);
-    if (missing)
-        warnings_add(&warnings, missing);
-    else if (flags->linker == LINKER_MOLD && TABLE_COUNT(&profile.tables, accesses))
-        warnings_add(
-            &warnings,
-            error_hint(error_new("mold reads no linker script, so hot data is not gathered; "
-                                 "false sharing is still removed"),
-                       "use --linker lld or --linker bfd for the whole layout"));
-    diagnose_warnings(&warnings);
     return NULL;
 }
 

@@ -5,7 +5,6 @@ void flags_for_recording(struct flags *flags) {
     // Line tables alone would not say which file a static belongs to.
     flags_add(&flags->compile, "-g");
     flags_add(&flags->compile, "-fdebug-info-for-profiling");
-    flags_add_llvm(flags, "-enable-fs-discriminator");
     flags_add(&flags->link, "-Wl,--build-id");
 }
 
@@ -26,25 +25,32 @@ static void match_recorded_build(struct flags *flags, const struct profile *prof
         flags_add_llvm(flags, "-enable-fs-discriminator");
 }
 
-static void lay_out_code(struct flags *flags, const struct profile *profile) {
+static void lay_out_code(struct flags *flags) {
     flags_add_llvm(flags, "-enable-ext-tsp-block-placement");
 
     // lld orders sections by call counts unasked, and GNU ld groups them by their prefix.
     flags_add(&flags->compile, "-ffunction-sections");
     if (flags->linker != LINKER_BFD)
         flags_add(&flags->link, "-Wl,-z,keep-text-section-prefix");
+}
 
-    // LLVM warns against splitting on a coarser profile. Only lld can tell LTO what this one is.
-    if (!profile->traits.flow_sensitive)
-        return;
-    if (flags->linker != LINKER_LLD)
+// LLVM warns of splitting by a profile that is not flow-sensitive. The plugin can stop that in the
+// compiler, but not in the linker, so LTO splits only by one that is, and only lld can be told so.
+static void split_by_heat(struct flags *flags, const struct profile *profile) {
+    if (profile->traits.flow_sensitive && flags->linker == LINKER_LLD) {
+        flags_add(&flags->both, "-fsplit-machine-functions");
+        if (flags->plugin_llvm >= 22)
+            flags_add(&flags->link, "-Wl,-mllvm,-partition-static-data-sections");
+    } else if (profile->traits.flow_sensitive || flags->plugin_llvm >= 22) {
         flags_add(&flags->compile, "-Xclang");
-    flags_add(flags->linker == LINKER_LLD ? &flags->both : &flags->compile,
-              "-fsplit-machine-functions");
+        flags_add(&flags->compile, "-fsplit-machine-functions");
+    }
 }
 
 void flags_for_code(struct flags *flags, const struct profile *profile) {
     match_recorded_build(flags, profile);
-    flags_add_llvm(flags, "-salvage-stale-profile");
-    lay_out_code(flags, profile);
+    lay_out_code(flags);
+    split_by_heat(flags, profile);
+    if (flags->plugin_llvm)
+        flags_add_llvm(flags, "-salvage-stale-profile");
 }

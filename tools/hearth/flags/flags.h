@@ -9,6 +9,7 @@ enum linker { LINKER_LLD, LINKER_BFD, LINKER_MOLD };
 
 struct flags {
     enum linker linker;
+    unsigned plugin_llvm; // the compiler's version; without the plugin 0, for any from 14 on
     struct buffer compile, link;
     struct buffer both; // for the compiler, and again for the link because of LTO
 };
@@ -25,5 +26,5 @@ void flags_add_llvm(struct flags *flags, const char *option);
 void flags_for_recording(struct flags *flags);
 void flags_for_code(struct flags *flags, const struct profile *profile);
 
-// The plugin and its link layout. Fails if they are not where this program was installed.
+// The plugin and its link layout. Sets `plugin_llvm`, or fails if they are not installed.
 MUST_USE struct error *flags_for_plugin(struct flags *flags, const char *profile_path);

@@ -34,6 +34,7 @@ struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
     SCOPED(freep) char *plugin = NULL, *script = NULL;
     TRY(find_beside_program("HearthPlugin.so", &plugin));
     TRY(find_beside_program("hearth.ld", &script));
+    flags->plugin_llvm = HEARTH_PLUGIN_LLVM;
 
     // Before LLVM 22, only -fplugin loads a library in time for its options.
     flags_add(&flags->compile, "-fplugin=%s", plugin);
@@ -44,9 +45,11 @@ struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
 
     // Without this, LLVM would pack the variables that it guesses are hot, whoever writes them.
     flags_add(&flags->compile, "-fdata-sections");
-    if (flags->linker == LINKER_LLD && HEARTH_PLUGIN_LLVM >= 22) {
+    if (flags->linker == LINKER_LLD && flags->plugin_llvm >= 22) {
         flags_add(&flags->link, "-Xlinker"); // -Wl would split the path at a comma
         flags_add(&flags->link, "--load-pass-plugin=%s", plugin);
+        flags_add(&flags->link, "-Xlinker");
+        flags_add(&flags->link, "--mllvm=-sample-profile-file=%s", profile_path);
     }
     if (flags->linker != LINKER_MOLD)
         flags_add(&flags->link, "-T%s", script);
