@@ -45,11 +45,12 @@ void bridge_move_global_to_end(LLVMValueRef global) {
     module->insertGlobalVariable(variable);
 }
 
-void bridge_keep_globals(LLVMModuleRef module, const LLVMValueRef *globals, size_t count) {
+void bridge_keep_globals(LLVMModuleRef module, const LLVMValueRef *globals, size_t count,
+                         keeping keeping) {
     SmallVector<GlobalValue *> kept;
     for (LLVMValueRef global : ArrayRef(globals, count))
         kept.push_back(unwrap<GlobalValue>(global));
-    appendToCompilerUsed(*unwrap(module), kept);
+    (keeping == KEEP_FROM_OPTIMISER ? appendToCompilerUsed : appendToUsed)(*unwrap(module), kept);
 }
 
 const char *bridge_constant_bytes(LLVMValueRef constant, size_t *size) {

@@ -20,8 +20,11 @@ bool bridge_has_section(LLVMValueRef global);
 void bridge_add_global_attribute(LLVMValueRef global, const char *name, const char *value);
 void bridge_move_global_to_end(LLVMValueRef global);
 
-// Keeps the globals from the optimiser, but not from the linker.
-void bridge_keep_globals(LLVMModuleRef module, const LLVMValueRef *globals, size_t count);
+enum keeping { KEEP_FROM_OPTIMISER, KEEP_FROM_LINKER_TOO };
+
+// Stops globals that nothing refers to from being removed.
+void bridge_keep_globals(LLVMModuleRef module, const LLVMValueRef *globals, size_t count,
+                         enum keeping keeping);
 
 // The bytes of a constant array of numbers, or null.
 const char *bridge_constant_bytes(LLVMValueRef constant, size_t *size);

@@ -7,19 +7,23 @@
 
 DEFINE_VECTOR(values, LLVMValueRef);
 
+enum side { SIDE_FRONT, SIDE_BACK };
+
 // Code generation decides late whether a variable is zero-filled, so both kinds are fenced.
-static void add_fences(const struct member *member, struct values *fences) {
+static void add_fences(const struct member *member, enum side side, struct values *fences) {
     LLVMModuleRef module = LLVMGetGlobalParent(member->global);
     LLVMTypeRef nothing = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
     const char *const kinds[] = {".data", ".bss"};
     for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
-        SCOPED(freep) char *section = hot_section_name(kinds[i], member->hot);
+        SCOPED(freep) char *section = side == SIDE_FRONT ? hot_section_name(kinds[i], member->hot)
+                                                         : end_section_name(kinds[i], member->hot);
         LLVMValueRef fence = LLVMAddGlobal(module, nothing, "hearth.fence");
         LLVMSetInitializer(fence, LLVMConstNull(nothing));
         LLVMSetLinkage(fence, LLVMPrivateLinkage);
         LLVMSetAlignment(fence, CACHE_LINE);
         LLVMSetSection(fence, section);
-        LLVMSetComdat(fence, LLVMGetComdat(member->global));
+        if (side == SIDE_FRONT)
+            LLVMSetComdat(fence, LLVMGetComdat(member->global));
         VECTOR_PUSH(fences, fence);
     }
 }
@@ -31,21 +35,27 @@ static bool share_fences(const struct member *a, const struct member *b) {
 
 static int member_compare(const void *left, const void *right) {
     const struct member *a = left, *b = right;
+    if (a->hot->group != b->hot->group)
+        return COMPARE(a->hot->group, b->hot->group);
+    if (!LLVMGetComdat(a->global) != !LLVMGetComdat(b->global))
+        return LLVMGetComdat(a->global) ? 1 : -1;
     if (a->hot->rank != b->hot->rank)
         return COMPARE(a->hot->rank, b->hot->rank);
     return strcmp(value_name(a->global).data, value_name(b->global).data);
 }
 
 void fence_groups(LLVMModuleRef module, struct members *members) {
-    SCOPED(vector_deinit) struct values fences = {0};
+    SCOPED(vector_deinit) struct values fronts = {0}, backs = {0};
     VECTOR_SORT(members, member_compare);
     VECTOR_FOR_EACH (member, members) {
         if (member == members->items || !share_fences(member - 1, member))
-            add_fences(member, &fences);
+            add_fences(member, SIDE_FRONT, &fronts);
         bridge_move_global_to_end(member->global);
         if (member == VECTOR_LAST(members) || !share_fences(member, member + 1))
-            add_fences(member, &fences);
+            add_fences(member, SIDE_BACK, &backs);
     }
-    if (fences.count)
-        bridge_keep_globals(module, fences.items, fences.count);
+    if (!members->count)
+        return;
+    bridge_keep_globals(module, fronts.items, fronts.count, KEEP_FROM_OPTIMISER);
+    bridge_keep_globals(module, backs.items, backs.count, KEEP_FROM_LINKER_TOO);
 }

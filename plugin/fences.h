@@ -1,8 +1,9 @@
 // Keeps a group of globals off everyone else's cache lines.
 //
-// The group shares a section with two empty, line-aligned globals, one at each end. So the section
-// starts and ends on a line under any linker, and no member's own size or alignment changes: other
-// definitions of a weak or exported symbol need not agree to that.
+// Two empty, line-aligned globals enclose the group. One opens the group's section. The other has
+// the next section, in the object file and by name, since LTO reorders the globals within one. That
+// works under any linker, and no member's own size or alignment changes, which other definitions of
+// a weak or exported symbol would have to agree to.
 #pragma once
 
 #include "layout/plan.h"

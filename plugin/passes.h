@@ -20,6 +20,9 @@ void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
 void annotate_functions(LLVMModuleRef module, const struct plan *plan);
 void place_globals(LLVMModuleRef module, const struct plan *plan);
 
+// Under LTO a switch becomes a lookup table only at the link, after the rest has been placed.
+void place_new_tables(LLVMModuleRef module, const struct plan *plan);
+
 #ifdef __cplusplus
 }
 #endif

@@ -105,3 +105,14 @@ void place_globals(LLVMModuleRef module, const struct plan *plan) {
     }
     fence_groups(module, &members);
 }
+
+void place_new_tables(LLVMModuleRef module, const struct plan *plan) {
+    FOR_EACH_GLOBAL (global, module) {
+        if (!text_starts_with(value_name(global), "switch.table.") || bridge_has_section(global) ||
+            bridge_is_far(global))
+            continue;
+        struct verdict verdict = identify_global(plan, NULL, global);
+        if (verdict.hot)
+            name_sections(global, verdict);
+    }
+}

@@ -24,10 +24,17 @@ namespace {
 cl::opt<std::string> profile_path("hearth-profile", cl::value_desc("file"),
                                   cl::desc("The profile, from hearth convert"));
 
+// lld parses its options before it loads a plugin, so there one of LLVM's own names the profile.
+std::string link_time_profile_path() {
+    cl::Option *option = cl::getRegisteredOptions().lookup("sample-profile-file");
+    return option ? static_cast<cl::opt<std::string> *>(option)->getValue() : "";
+}
+
 // Read once, however many passes and modules there are.
 const plan *shared_plan() {
     static const std::unique_ptr<plan, void (*)(plan *)> loaded(
-        plugin_open_plan(profile_path.c_str()), plugin_close_plan);
+        plugin_open_plan((profile_path.empty() ? link_time_profile_path() : profile_path).c_str()),
+        plugin_close_plan);
     return loaded.get();
 }
 
@@ -74,12 +81,22 @@ void add_last(ModulePassManager &passes, OptimizationLevel) {
     passes.addPass(HearthPass{annotate_functions, place_globals});
 }
 
+void register_link_passes(PassBuilder &builder) {
+    auto add_at_link = [](ModulePassManager &passes, auto...) {
+        passes.addPass(RelLookupTableConverterPass());
+        passes.addPass(HearthPass{place_new_tables});
+    };
+    builder.registerOptimizerLastEPCallback(add_at_link);
+    builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
+}
+
 void register_passes(PassBuilder &builder) {
     builder.registerPipelineParsingCallback(add_by_name);
-    builder.registerPipelineStartEPCallback(add_first);
-    // lld passes no profile. It loads the plugin only for the sake of code generation.
+    builder.registerPipelineStartEPCallback(add_first); // which a link never reaches
     if (!profile_path.empty())
         builder.registerOptimizerLastEPCallback(add_last);
+    else if (!link_time_profile_path().empty())
+        register_link_passes(builder);
 }
 
 #if LLVM_VERSION_MAJOR >= 22

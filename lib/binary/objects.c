@@ -142,7 +142,8 @@ static bool guess_string(const struct data_objects *objects, const struct data_o
         return false;
     while (start && end - start < LONGEST_GUESSED_STRING && is_printable(bytes.data[start - 1]))
         start--;
-    while (end < bytes.size && end - start < LONGEST_GUESSED_STRING && is_printable(bytes.data[end]))
+    while (end < bytes.size && end - start < LONGEST_GUESSED_STRING &&
+           is_printable(bytes.data[end]))
         end++;
     if (end == bytes.size || bytes.data[end] || end - start < SHORTEST_GUESSED_STRING)
         return false;

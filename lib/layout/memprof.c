@@ -43,7 +43,8 @@ static void collect_records(const struct profile *profile, const struct usages *
 static void put_quoted(struct buffer *out, const char *string) {
     buffer_put_u8(out, '"');
     for (const unsigned char *c = (const unsigned char *)string; *c; c++)
-        buffer_printf(out, *c < ' ' || *c == 0x7f || *c == '"' || *c == '\\' ? "\\x%02x" : "%c", *c);
+        buffer_printf(out, *c < ' ' || *c == 0x7f || *c == '"' || *c == '\\' ? "\\x%02x" : "%c",
+                      *c);
     buffer_put_u8(out, '"');
 }
 
@@ -71,9 +72,10 @@ static void put_cold(struct buffer *out, const struct record *records, size_t co
 static void warn_of_threads(const struct usages *usages, struct warnings *warnings) {
     VECTOR_FOR_EACH (usage, usages) {
         if (usage->owner && usage->writes) {
-            warnings_add(warnings, error_hint(error_new("LLVM packs hot data whichever threads write "
-                                                        "it, so it may create false sharing here"),
-                                              "the plugin keeps such data apart; see hearth flags"));
+            warnings_add(warnings,
+                         error_hint(error_new("LLVM packs hot data whichever threads write "
+                                              "it, so it may create false sharing here"),
+                                    "the plugin keeps such data apart; see hearth flags"));
             return;
         }
     }

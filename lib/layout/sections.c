@@ -8,6 +8,11 @@ char *hot_section_name(const char *kind, const struct hot_object *hot) {
     return xasprintf("%s.hot.%0*u.", kind, RANK_DIGITS, rank);
 }
 
+char *end_section_name(const char *kind, const struct hot_object *hot) {
+    SCOPED(freep) char *section = hot_section_name(kind, hot);
+    return xasprintf("%send", section);
+}
+
 char *cold_section_name(const char *kind, struct text symbol) {
     return xasprintf("%s.unlikely.0.%.*s", kind, TEXT_ARGS(symbol));
 }
