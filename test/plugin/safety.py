@@ -1,0 +1,56 @@
+# RUN: python3 %s %t %S/Inputs/guarded.c
+"""Placement changes nothing that a program, its loader or a sanitizer relies on."""
+import os
+import subprocess
+import sys
+
+from harness import same, save
+from placement import LTO_MODES, Samples, clang, flags, run
+
+STRING = b"one copy of this"
+sources = sys.argv[2], save("strong.c", 'int overridden = 2; const char *same_string(void) '
+                                        f'{{ return "{STRING.decode()}"; }}')
+recorded = clang("recorded", *flags("--record"), *sources)
+samples = Samples(recorded)
+for where in "in_my_section", "under_pragma", "overridden", "constant", "relocated", "zeros", STRING:
+    samples.touch(where, 200)
+samples.convert()
+
+
+def check(program):
+    same(program.section("in_my_section").name, "mine")
+    same(program.section("under_pragma").name, "by_pragma")
+    same(program.section("constant").name, ".rodata.hot")
+    same([program.section(address).name for address in program.copies(STRING)], [".rodata.hot"])
+    for name in "constant", "cold_constant", "relocated", "cold_relocated":
+        assert program.is_protected(name), name
+    assert not program.is_protected("zeros")
+    same(program.section("zeros")[:2], (".bss.hot", "NOBITS"))
+    same(program.section("cold_zeros")[:2], (".bss.unlikely", "NOBITS"))
+    assert os.path.getsize(program.path) < 1 << 20
+    assert "retained" in program.every
+
+
+for linker in "lld", "bfd":
+    use = *flags("app.prof", "--linker", linker), "-Werror", "-Wl,--gc-sections", *sources
+    for kind in *LTO_MODES, ["-fno-pic", "-no-pie"], ["-static-pie"]:
+        program = clang("app", *kind, *use)
+        check(program)
+        same(program.output(), recorded.output())
+        assert "unreferenced" not in program.every
+
+    check(clang("libapp.so", "-shared", "-fPIC", "-Dmain=start", *use))
+    caller = save("caller.c", "int start(int, char **); extern int overridden; int main(int c, "
+                              "char **v) { return start(c, v) + overridden - 2; }")
+    same(clang("caller", "-fno-pic", "-no-pie", caller, "./libapp.so").output(), recorded.output())
+
+    # The script's anchors exist even in a program that has no data at all.
+    run("clang", *flags("app.prof", "--linker", linker), "-nostdlib", "-static",
+        "-fno-asynchronous-unwind-tables", save("bare.c", "void _start(void) {}"))
+
+sanitized = clang("app", "-fsanitize=address,undefined", *flags("app.prof"), *sources)
+same(sanitized.output(), recorded.output())
+sanitized = clang("app", "-fsanitize=address", *flags("app.prof"), *sources)
+overflow = subprocess.run([sanitized.path, "overflow"], capture_output=True, text=True,
+                          env={"ASAN_OPTIONS": "symbolize=0"})
+assert "global-buffer-overflow" in overflow.stderr and "'zeros'" in overflow.stderr, overflow
