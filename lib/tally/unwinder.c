@@ -72,9 +72,10 @@ static bool starts_function(struct binary *binary, const struct instruction *ins
 // llvm-profgen's guess at prologues and epilogues: two instructions of each.
 static bool is_unsettled(struct binary *binary, const struct instruction *instruction) {
     struct instructions after = binary_instructions_from(binary, instruction->address + 1);
-    return instruction->flow == FLOW_RETURN || (after.count && after.items->flow == FLOW_RETURN) ||
-           starts_function(binary, instruction) ||
-           starts_function(binary, binary_instruction_before(binary, instruction->address));
+    const struct instruction *before = binary_instruction_before(binary, instruction->address);
+    return instruction->flow == FLOW_RETURN || starts_function(binary, instruction) ||
+           (after.count && after.items->flow == FLOW_RETURN && !instruction->starts_with_lock) ||
+           (starts_function(binary, before) && !before->starts_with_lock);
 }
 
 static struct frame frame_at(struct unwinder *unwinder, uint64_t address) {

@@ -59,7 +59,7 @@ static enum line_kind classify(struct line *line) {
     struct text rest = line->fields, first;
     if (!text_take_word(&rest, &first))
         return LINE_BLANK;
-    if (first.data[0] == '#')
+    if (first.data[0] == '#' || text_is(first, ";") || text_is(first, "//"))
         return LINE_COMMENT;
     size_t split = find_branches(line->fields);
     struct text fields = {line->fields.data, split};

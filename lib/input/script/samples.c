@@ -56,8 +56,12 @@ static void read_frame(struct sample_reader *reader, struct text line) {
 static void read_stacks(struct sample_reader *reader, const struct script_shape *shape,
                         struct text *rest) {
     bool blank_ends_sample = !shape->has_headers && !shape->has_branches;
+    size_t blanks = 0; // in a row; perf leaves two after frames whose branch stack is empty
     struct line line;
     for (struct text ahead = *rest; script_take_line(&ahead, &line); *rest = ahead) {
+        if (line.kind == LINE_ADDRESS && blanks > 1 && reader->callers.count && !shape->has_headers)
+            break;
+        blanks = line.kind == LINE_BLANK ? blanks + 1 : 0;
         if (line.kind == LINE_RECORD || line.kind == LINE_HEADER ||
             (line.kind == LINE_BLANK && blank_ends_sample && reader->callers.count))
             break;

@@ -1,8 +1,11 @@
 // Every shape of call: direct, indirect, recursive, mutual, tail and inlined at several depths.
-#include <stdio.h>
-#include <stdlib.h>
-
 #define APART __attribute__((noinline))
+
+// Declared here, so that it builds for other machines without their headers.
+void abort(void);
+int printf(const char *format, ...);
+void qsort(void *items, __SIZE_TYPE__ count, __SIZE_TYPE__ size,
+           int (*compare)(const void *, const void *));
 
 int shared_total(const int *values, int count);
 volatile int sink;

@@ -8,6 +8,7 @@ import argparse
 import difflib
 import os
 import random
+import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +16,8 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 LINES = "-O2 -g -fdebug-info-for-profiling"
 PROBES = "-O2 -g -fpseudo-probe-for-profiling"
+FREESTANDING = "-nostdlib -fuse-ld=lld -Wl,-e,main,--unresolved-symbols=ignore-all"
+AARCH64 = f"--target=aarch64-linux-gnu -mno-outline-atomics {FREESTANDING}"
 BUILDS = {
     "c": f"clang {LINES} -fuse-ld=lld",
     "c-O0": "clang -O0 -g -no-pie",
@@ -26,6 +29,9 @@ BUILDS = {
     "c-probes-thin": f"clang {PROBES} -flto=thin -fuse-ld=lld",
     "c-probes-no-dwarf": "clang -O2 -fpseudo-probe-for-profiling -fuse-ld=lld",
     "c-probes-14": f"clang-14 {PROBES} -no-pie",
+    "c-aarch64": f"clang {LINES} {AARCH64}",
+    "c-probes-aarch64": f"clang {PROBES} {AARCH64}",
+    "c-i386": f"clang {LINES} -m32 {FREESTANDING}",
     "c++": f"clang++ {LINES} -fuse-ld=lld",
     "c++-bfd": f"clang++ {LINES} -fuse-ld=bfd",
     "c++-lines-only": "clang++ -O1 -gline-tables-only -gdwarf-4",
@@ -50,6 +56,10 @@ FLAGS = [
     (0.3, "--show-density", ["1"]),
     (0.1, "--profile-density-cutoff-hot", ["500000"]),
     (0.15, "--skip-symbolization", ["1"]),
+    (0.2, "--format", ["extbinary"]),
+    (0.3, "--use-md5", ["1"]),
+    (0.3, "--populate-profile-symbol-list", ["1"]),
+    (0.3, "--extbinary-write-vtable-type-prof", ["1"]),
     (0.3, "--use-offset", ["0"]),
     (0.3, "--use-first-loadable-segment-as-base", ["1"]),
 ]
@@ -75,6 +85,8 @@ CONTEXT_FLAGS = [
     (0.1, "--sample-profile-inline-limit-min", ["0", "2000"]),
     (0.1, "--sample-profile-inline-limit-max", ["300"]),
 ]
+RAW_CONTEXTS = {"--csspgo-preinliner": "0", "--gen-cs-nested-profile": "0",
+                "--csprof-merge-cold-context": "0", "--trim-cold-profile": "0"}
 
 
 def build(name, folder):
@@ -104,38 +116,83 @@ def choose_flags(rng, name, has_stacks, has_probes):
     return flags
 
 
-def agree(arguments):
-    """Runs both tools, and prints any difference. None if llvm-profgen crashes, as recursion can make it."""
-    outputs = []
-    for tool in ("llvm-profgen", "hearth-profgen"):
-        run = subprocess.run([tool, *arguments, "--format=text", "-o", "-"], capture_output=True,
-                             text=True)
-        if tool == "llvm-profgen" and run.returncode < 0:
-            return None
-        lines = run.stdout.splitlines(keepends=True)
-        density = [line for line in lines if line.startswith("Functions with density")]
-        outputs.append(density + [line for line in lines if line not in density]
-                       + [f"{tool} failed: {run.stderr}\n"] * (run.returncode != 0))
-    if outputs[0] != outputs[1]:
+def describe_extbinary(path, has_symbols):
+    """All that a reader sees. Sections may lie in any order."""
+    def profdata(*arguments):
+        return subprocess.run(["llvm-profdata", *arguments, "--sample", path], check=True,
+                              capture_output=True, text=True).stdout
+
+    return (re.sub(r"Offset: \d+, ", "", profdata("show", "--show-sec-info-only")) +
+            profdata("show", "--function=none", "--detailed-summary",
+                     *["--show-prof-sym-list"] * has_symbols) +
+            profdata("merge", "--text")).splitlines(keepends=True)
+
+
+def run_tool(tool, arguments, output):
+    """What the tool printed and wrote, or None if it crashed."""
+    run = subprocess.run([tool, *arguments, "-o", output], capture_output=True, text=True)
+    if run.returncode < 0:
+        return None
+    if run.returncode:
+        return [f"{tool} failed\n", run.stderr]
+    if "--format=extbinary" in arguments and "--skip-symbolization=1" not in arguments:
+        has_symbols = "--populate-profile-symbol-list=1" in arguments
+        return [run.stdout, *describe_extbinary(output, has_symbols)]
+    with open(output, newline="") as written:
+        return [run.stdout, *written]
+
+
+def agree(flags, output):
+    """Prints any difference. None if llvm-profgen crashes, as recursion can make it."""
+    arguments = [f"{flag}={value}" for flag, value in flags.items()]
+    expected = run_tool("llvm-profgen", arguments, f"{output}.llvm")
+    found = run_tool("hearth-profgen", arguments, f"{output}.hearth")
+    if expected is None and found is not None:
+        return None
+    if expected != found or found is None:
         print("differs:", shlex.join(arguments))
-        sys.stdout.writelines(list(difflib.unified_diff(*outputs, "llvm", "hearth"))[:30])
-    return outputs[0] == outputs[1]
+        lines = difflib.unified_diff(expected or [], found or ["crashed\n"], "llvm", "hearth")
+        sys.stdout.writelines(list(lines)[:30])
+        return False
+    return True
+
+
+def take_detour(rng, flags, stem, reads_own_contexts):
+    """Now and then, has llvm-profgen do half of the work first."""
+    choice = rng.random()
+    if not reads_own_contexts and choice < 0.5:
+        return
+    if choice < 0.15:
+        half, flag = {**flags, "--skip-symbolization": "1"}, "--unsymbolized-profile"
+    elif choice > 0.85:
+        half, flag = {**flags, **RAW_CONTEXTS}, "--llvm-sample-profile"
+    else:
+        return
+    subprocess.run(["llvm-profgen", *(f"{k}={v}" for k, v in half.items()), "-o", f"{stem}.half"],
+                   check=True, capture_output=True)
+    del flags["--perfscript"]
+    flags[flag] = f"{stem}.half"
 
 
 def compare(name, binary, seed, options):
+    """Seed 0 is flat and seed 1 has contexts, both with the default flags."""
     rng = random.Random(f"{os.path.basename(name)} {seed}")
     stem = os.path.join(options.folder, f"{os.path.basename(name)}.{seed}")
     has_stacks, has_probes = seed % 3 != 0, "probes" in name
-    flags = choose_flags(rng, name, has_stacks, has_probes) if seed > 1 else {}
-    walk = ["walk-binary", binary, f"--seed={seed}", f"--samples={options.samples}",
-            f"--noise={rng.choice([0, 0, 2])}", *["--stacks"] * has_stacks]
-    if "c++" in name and not (has_stacks or has_probes or "--skip-symbolization" in flags):
-        walk.append(f"--accesses={stem}.accesses")
-        flags["--data-access-perftrace"] = f"{stem}.accesses"
+    flags = {"--binary": binary, "--perfscript": f"{stem}.script", "--format": "text"}
+    flags |= choose_flags(rng, name, has_stacks, has_probes) if seed > 1 else {}
+    symbolizes = "--skip-symbolization" not in flags
+    has_vtables = "c++" in name and symbolizes and not has_stacks and not has_probes
     with open(f"{stem}.script", "w") as script:
-        subprocess.run(walk, stdout=script, check=True)
-    return agree([f"--binary={binary}", f"--perfscript={stem}.script",
-                  *(f"{flag}={value}" for flag, value in flags.items())])
+        subprocess.run(["walk-binary", binary, f"--seed={seed}", f"--samples={options.samples}",
+                        f"--noise={rng.choice([0, 0, 2])}", *["--stacks"] * has_stacks,
+                        *[f"--accesses={stem}.accesses"] * has_vtables], stdout=script, check=True)
+    if has_vtables:
+        flags["--data-access-perftrace"] = f"{stem}.accesses"
+    elif symbolizes and seed > 1:
+        # llvm-profgen misreads contexts of addresses, and those with the colons of GCC's names.
+        take_detour(rng, flags, stem, not (has_stacks and (has_probes or "c++-gcc" in name)))
+    return agree(flags, stem)
 
 
 def main():
