@@ -27,10 +27,18 @@ struct error *file_open(const char *path, int *fd) {
     return error_hint(error_errno("%s: cannot open", path), "%s", hint);
 }
 
+struct error *error_too_large(const char *what) {
+    return error_hint(error_new("%s: too large: the limit is 2 GiB", what),
+                      "check that this is the right file; only perf's recordings may be larger");
+}
+
 struct error *file_read(const char *path, struct buffer *contents) {
     SCOPED(closep) int fd = -1;
     TRY(file_open(path, &fd));
-    for (;;) {
+    struct stat status;
+    if (fstat(fd, &status) == 0 && status.st_size > FILE_MOST_BYTES)
+        return error_too_large(path);
+    while (contents->count <= FILE_MOST_BYTES - READ_STEP) {
         VECTOR_RESERVE(contents, contents->count + READ_STEP);
         char *room = contents->items + contents->count;
         ssize_t got = read(fd, room, contents->capacity - contents->count);
@@ -41,6 +49,7 @@ struct error *file_read(const char *path, struct buffer *contents) {
         else if (errno != EINTR)
             return error_hint(error_errno("%s: cannot read", path), "check the path");
     }
+    return error_too_large(path);
 }
 
 bool fd_write(int fd, struct text contents) {

@@ -7,6 +7,10 @@
 // Opens a file or a pipe for reading. The descriptor is the caller's to close.
 MUST_USE struct error *file_open(const char *path, int *fd);
 
+// The limit on whatever is read whole into memory, and the error for more than that.
+enum { FILE_MOST_BYTES = INT32_MAX };
+MUST_USE struct error *error_too_large(const char *what);
+
 // Appends all of `path` to `contents`.
 MUST_USE struct error *file_read(const char *path, struct buffer *contents);
 

@@ -1,5 +1,7 @@
 #include "profile/format/sections.h"
 
+#include "support/file.h"
+
 #include <inttypes.h>
 #include <zlib.h>
 
@@ -86,6 +88,8 @@ struct error *section_unpack(struct stored_section *section, struct buffer *stor
     struct cursor packed = cursor_slice(&section->bytes, cursor_uleb(&section->bytes));
     if (packed.overrun || !size || size / ZLIB_MOST_RATIO > packed.size)
         return error_damaged("compressed data");
+    if (size > FILE_MOST_BYTES)
+        return error_too_large("a compressed section");
     VECTOR_RESERVE(storage, size);
     if (uncompress((Bytef *)storage->items, &size, packed.data, packed.size) != Z_OK)
         return error_damaged("compressed data");

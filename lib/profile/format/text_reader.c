@@ -115,9 +115,9 @@ static struct error *read_vtables(struct profile *profile, struct samples *sampl
                                   struct location at, struct text rest) {
     struct name_counts *vtables = samples_vtables(samples, at);
     // Where a location has both a line and inlinees, LLVM writes its vtables after each.
-    bool is_repeat = false;
-    VECTOR_FOR_EACH (inlinee, &samples->inlinees)
-        is_repeat |= vtables->count && !location_compare(inlinee->at, at);
+    size_t i = VECTOR_BISECT(inlinee, &samples->inlinees, location_compare(inlinee->at, at) < 0);
+    bool is_repeat = vtables->count && i < samples->inlinees.count &&
+                     !location_compare(samples->inlinees.items[i].at, at);
     if (is_repeat || read_name_counts(profile, rest, vtables))
         return NULL;
     return error_new("expected VTABLE:COUNT");
