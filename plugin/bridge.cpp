@@ -4,6 +4,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -11,8 +12,12 @@ using namespace llvm;
 
 static const char PASS_NAME[] = "hearth";
 
+// After a mere diagnostic, LLVM would go on to read the same damaged file. And clang presents a
+// fatal error as a crash of its own.
 void bridge_fail(const char *message) {
-    report_fatal_error(message, /*gen_crash_diag=*/false);
+    errs() << "error: " << message << "\n";
+    sys::RunInterruptHandlers(); // removes unfinished output
+    std::_Exit(1);
 }
 
 bool bridge_targets_elf(LLVMModuleRef module) {

@@ -129,6 +129,13 @@ static struct raw_group *read_context(struct raw_reader *reader, struct text tit
     return raw_group_of_context(reader->raw, (struct context){frames.items, frames.count});
 }
 
+static size_t count_frames(struct text title) {
+    size_t count = 1;
+    while (text_take_through(&title, " @ "))
+        count++;
+    return count;
+}
+
 static struct error *read_group(struct raw_reader *reader) {
     struct raw_profile *raw = reader->raw;
     struct text title = reader->line;
@@ -141,6 +148,10 @@ static struct error *read_group(struct raw_reader *reader) {
         if (group)
             next_line(reader);
     }
+    if (!group && count_frames(title) > PROFILE_MOST_DEPTH)
+        return error_hint(error_new("line %zu: a context may have at most %d frames",
+                                    reader->line_number, PROFILE_MOST_DEPTH),
+                          "pass what --skip-symbolization wrote for this binary, unchanged");
     if (!group)
         return expected(reader, raw->kind == RAW_BY_STACK
                                     ? "[0xCALL @ 0xCALL], since the binary has probes"

@@ -1,4 +1,5 @@
 #include "input/foreign/formats.h"
+#include "support/file.h"
 
 enum { READ_SIZE = 1 << 20 };
 
@@ -21,6 +22,8 @@ struct error *foreign_read(struct foreign_profile *profile, struct stream *input
     SCOPED(buffer_deinit) struct buffer bytes = {0};
     for (size_t known = SIZE_MAX; known != bytes.count;) {
         known = bytes.count;
+        if (max_u64(input->size, known) > FILE_MOST_BYTES - READ_SIZE)
+            return error_too_large(input->name);
         TRY(error_wrap(stream_read(input, READ_SIZE, &bytes), "%s", input->name));
     }
     struct text text = text_skip_bom(buffer_text(&bytes));

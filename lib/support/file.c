@@ -92,6 +92,13 @@ static bool write_and_rename(const char *path, const struct stat *old, struct te
     return false;
 }
 
+static void discard_signal(int number) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    sigtimedwait(&set, NULL, &(struct timespec){0});
+}
+
 struct error *file_replace(const char *path, struct text contents) {
     if (strcmp(path, "-") == 0)
         return fd_write(STDOUT_FILENO, contents) ? NULL : write_error("standard output");
@@ -107,6 +114,8 @@ struct error *file_replace(const char *path, struct text contents) {
     pthread_sigmask(SIG_BLOCK, &all, &before);
     bool replaced = write_and_rename(target ? target : path, exists ? &old : NULL, contents);
     struct error *err = replaced ? NULL : write_error(path);
+    if (err)
+        discard_signal(SIGXFSZ); // the error says it better
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return err;
 }

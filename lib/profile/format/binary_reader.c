@@ -141,7 +141,7 @@ static void read_names(struct binary_reader *reader) {
 static void read_contexts(struct binary_reader *reader) {
     for (uint64_t left = read_length(reader, 4); left; left--) {
         uint64_t depth = read_length(reader, 3);
-        reader->bytes.overrun |= !depth;
+        reader->bytes.overrun |= !depth || depth > PROFILE_MOST_DEPTH;
         if (reader->bytes.overrun)
             return;
         struct context_frame *frames = ARENA_ARRAY(&reader->frames, struct context_frame, depth);

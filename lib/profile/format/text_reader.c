@@ -56,6 +56,8 @@ static bool read_name_counts(struct profile *profile, struct text rest, struct n
 bool text_profile_parse_context(struct text rest, struct names *names, struct frames *frames) {
     const char *separator = " @ ";
     for (struct text caller = rest; text_take_through(&rest, separator); caller = rest) {
+        if (frames->count + 1 == PROFILE_MOST_DEPTH)
+            return false;
         caller.size -= rest.size + strlen(separator);
         struct context_frame *frame = VECTOR_APPEND(frames);
         struct text call;
@@ -64,7 +66,7 @@ bool text_profile_parse_context(struct text rest, struct names *names, struct fr
         frame->function = names_intern_text(names, text_trim(caller));
     }
     VECTOR_APPEND(frames)->function = names_intern_text(names, text_trim(rest));
-    return frames->count <= PROFILE_MOST_DEPTH;
+    return true;
 }
 
 static struct samples *read_context(struct profile *profile, struct text text) {
@@ -87,7 +89,8 @@ static struct error *read_head(struct text_reader *reader, struct text line) {
         has_context ? read_context(profile, (struct text){line.data + 1, line.size - 2})
                     : profile_function(profile, names_intern_text(&profile->names, line));
     if (!samples)
-        return error_new("expected a context like [CALLER:LINE @ CALLEE]");
+        return error_new("expected a context like [CALLER:LINE @ CALLEE], of at most %d frames",
+                         PROFILE_MOST_DEPTH);
     samples->total = saturating_add(samples->total, total);
     samples->head = saturating_add(samples->head, head);
     reader->open.count = 0;

@@ -12,7 +12,7 @@ static struct error *import(const char *path, bool probes) {
     const char *program = fuzz_program_path(probes);
     struct tally_options options = {
         .binaries = &program, .binary_count = 1, .threads = 1, .warnings = &warnings};
-    TRY(import_profile(input, &options, &profile, &(struct run){0}));
+    TRY(import_profile(input, &options, &profile, &(struct import_result){0}));
     fuzz_check_writable(&profile, PROFILE_EXTBINARY);
     return NULL;
 }
