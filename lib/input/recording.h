@@ -61,7 +61,7 @@ struct recording {
     bool keep_all_branches; // even those that the hardware marks as not executed
     bool ended;
     atomic_bool is_too_new; // a sample is in a later version of Hearth's own format
-    uint64_t rounds; // what perf calls finished rounds: no record is more than two late
+    uint64_t rounds;        // what perf calls finished rounds: no record is more than two late
 
     pthread_mutex_t names_lock; // for `names` and `events`, to which decoding a text can add
     struct names names;

@@ -2,11 +2,13 @@
 """A damaged file of any format ends in status 0, or in status 1 with an error. It never crashes the
 compiler. The last argument is the number of tries for each format; the damage is seeded."""
 import random
+import shlex
+import struct
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import save
+from harness import hearth, load, save
 from specimens import SOURCE, write_specimens
 
 TRIES = int(sys.argv[2])
@@ -61,8 +63,16 @@ for folder in sorted(Path("specimens").iterdir()):
     assert outcomes == {True, False}, f"the damage to {folder} tests only one path"
 
 # hearth flags refuses most damage, but a profile can also change after the flags were taken.
-good, dice = Path("specimens/binary-profile/lines").read_bytes(), random.Random(0)
+hearth("merge", "specimens/binary-profile/lines", "-o", "good")
+good, dice = load("good"), random.Random(0)
 flags = subprocess.check_output(["hearth", "flags", "--compile", save("damaged", good)], text=True)
+compile_with_profile = ["clang", "-O2", *shlex.split(flags), "-c", SOURCE, "-o", "out"]
 for _ in range(TRIES // 2):
     save("damaged", damage(good, dice))
-    survives(["sh", "-c", f'exec clang -O2 {flags.strip()} -c "$0" -o out', SOURCE])
+    survives(compile_with_profile)
+
+# LLVM would abort on some changes to its own sections, such as to a cutoff in the summary.
+summary, = struct.unpack_from("<Q", good, good.index(struct.pack("<Q", 1), 18) + 16)
+save("damaged", good[:summary + 9] + bytes([good[summary + 9] ^ 1]) + good[summary + 10:])
+assert "checksum does not match" in hearth("flags", "damaged", status=1)[1]
+assert not survives(compile_with_profile)

@@ -148,6 +148,9 @@ def write_specimens():
     build(place("elf", "compressed"), "-gz=zstd")
     write_other_profiles()
     write_imports(Binary("lines"))
+    for path in Path("specimens/binary-profile").iterdir():
+        # Hides the checksum, which would stop damage from reaching the rest of the reader.
+        path.write_bytes(path.read_bytes().replace(b"CTRH", b"?TRH"))
 
 
 if __name__ == "__main__":

@@ -242,6 +242,9 @@ static struct error *read_section(struct binary_reader *reader, struct stored_se
 static struct error *read_extbinary(struct binary_reader *reader) {
     SCOPED(vector_deinit) struct stored_sections sections = {0};
     TRY(sections_decode(&reader->bytes, &sections));
+    if (!sections_match_checksum(&sections))
+        return error_hint(error_new("the profile is damaged: its checksum does not match"),
+                          "copy the file again, or make it again with hearth convert");
     VECTOR_FOR_EACH (section, &sections)
         TRY(read_section(reader, section));
     return attach_vtables(reader);

@@ -292,6 +292,8 @@ static struct error *encode_extbinary(struct binary_writer *writer, struct buffe
         add_table(writer, &writer->profile->tables.by_id[id], table_schemas[id], &sections);
     add_table(writer, &writer->vtables, &vtables_schema, &sections);
     add_plan(writer->options->plan, &sections);
+    if (writer->options->plan.size)
+        VECTOR_PUSH(&sections, (struct new_section){.type = SECTION_HEARTH_CHECKSUM});
     return sections_encode(&sections, writer->options->compress, out);
 }
 

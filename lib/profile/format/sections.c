@@ -1,6 +1,7 @@
 #include "profile/format/sections.h"
 
 #include "support/file.h"
+#include "support/hash.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -34,15 +35,38 @@ static struct error *section_pack(struct new_section *section) {
     return NULL;
 }
 
+static uint64_t checksum_add(uint64_t sum, uint64_t type, uint64_t flags, const void *bytes,
+                             size_t size) {
+    if (type > SECTION_FUNCTIONS)
+        return sum;
+    uint64_t parts[] = {sum, type, flags, hash_bytes(bytes, size)};
+    return hash_bytes(parts, sizeof(parts));
+}
+
+bool sections_match_checksum(const struct stored_sections *sections) {
+    uint64_t sum = 0;
+    VECTOR_FOR_EACH (section, sections) {
+        struct cursor bytes = section->bytes;
+        if (section->type == SECTION_HEARTH_CHECKSUM)
+            return cursor_u64(&bytes) == sum;
+        sum = checksum_add(sum, section->type, section->flags, bytes.data, bytes.size);
+    }
+    return true;
+}
+
 struct error *sections_encode(struct new_sections *sections, bool compress, struct buffer *out) {
     size_t start = out->count;
     buffer_put_uleb(out, MAGIC_EXTBINARY);
     buffer_put_uleb(out, LLVM_FORMAT_VERSION);
     buffer_put_u64(out, sections->count);
-    uint64_t offset = out->count - start + sections->count * LIST_ENTRY_SIZE;
+    uint64_t offset = out->count - start + sections->count * LIST_ENTRY_SIZE, checksum = 0;
     VECTOR_FOR_EACH (section, sections) {
-        if (compress)
+        if (section->type == SECTION_HEARTH_CHECKSUM)
+            buffer_put_u64(&section->bytes, checksum);
+        else if (compress)
             TRY(section_pack(section));
+        checksum = checksum_add(checksum, section->type, section->flags, section->bytes.items,
+                                section->bytes.count);
         buffer_put_u64(out, section->type);
         buffer_put_u64(out, section->flags);
         buffer_put_u64(out, offset);

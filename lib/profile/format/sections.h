@@ -18,8 +18,9 @@ enum section_type {
     SECTION_METADATA = 5,
     SECTION_CONTEXTS = 6,
     SECTION_FUNCTIONS = 32,
-    SECTION_HEARTH_TABLE = 0x48525448, // "HRTH"
-    SECTION_HEARTH_PLAN = 0x48525450,  // "HRTP"
+    SECTION_HEARTH_TABLE = 0x48525448,    // "HRTH"
+    SECTION_HEARTH_PLAN = 0x48525450,     // "HRTP"
+    SECTION_HEARTH_CHECKSUM = 0x48525443, // "HRTC": of LLVM's sections
 };
 
 // The low half of the flags is common to all sections, and each type has its own high half.
@@ -46,7 +47,8 @@ struct new_section {
 DEFINE_VECTOR(new_sections, struct new_section);
 void new_sections_deinit(struct new_sections *sections);
 
-// Writes the list and then the sections, which a reader takes in this order.
+// Writes the list and then the sections, which a reader takes in this order. An empty checksum
+// section is filled in, from those before it.
 MUST_USE struct error *sections_encode(struct new_sections *sections, bool compress,
                                        struct buffer *out);
 
@@ -59,6 +61,9 @@ DEFINE_VECTOR(stored_sections, struct stored_section);
 
 // Reads the list at the position of `file`, a cursor over the whole file.
 MUST_USE struct error *sections_decode(struct cursor *file, struct stored_sections *sections);
+
+// LLVM trusts its sections, so damage there can crash the compiler. Call this before unpacking.
+bool sections_match_checksum(const struct stored_sections *sections);
 
 // Points `section->bytes` at the plain contents, which go into `storage` if they were compressed.
 MUST_USE struct error *section_unpack(struct stored_section *section, struct buffer *storage);

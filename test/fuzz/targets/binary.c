@@ -7,7 +7,8 @@ enum { SAMPLED_BYTES = 1024, CODE_STEP = 3, DATA_STEP = 24, SAMPLED_SEGMENTS = 8
 
 static void sample_segment(const struct segment *segment, struct counts *counts) {
     uint64_t size = min_u64(segment->memory_size, SAMPLED_BYTES);
-    for (uint64_t offset = 0; offset < size; offset += segment->executable ? CODE_STEP : DATA_STEP) {
+    for (uint64_t offset = 0; offset < size;
+         offset += segment->executable ? CODE_STEP : DATA_STEP) {
         uint64_t address = segment->address + offset;
         struct access_key access = {
             .ip = ADDRESS_EXTERNAL, .address = address, .size = 4, .kind = ACCESS_READ};
