@@ -23,7 +23,7 @@ DEFINE_VECTOR(touches, struct touch);
 struct threads {
     struct u64_map first;    // process -> a thread + 1
     struct u64_map threaded; // the processes that had another
-    bool saw_store;          // false when the hardware sampled loads alone
+    bool sees_stores;          // as a timer does, but not hardware that samples loads alone
 };
 
 static void threads_deinit(struct threads *threads) {
@@ -37,7 +37,7 @@ static void threads_note(struct threads *threads, struct thread_id id, uint32_t 
         *first = id.thread + 1;
     else if (*first != id.thread + 1)
         u64_map_slot(&threads->threaded, id.process);
-    threads->saw_store |= (kind & (ACCESS_READ | ACCESS_WRITE)) == ACCESS_WRITE;
+    threads->sees_stores |= (kind & (ACCESS_READ | ACCESS_WRITE)) == ACCESS_WRITE;
 }
 
 static int touch_compare(const void *left, const void *right) {
@@ -54,6 +54,9 @@ static int touch_compare(const void *left, const void *right) {
 static void collect_touches(const struct usages *usages, const struct profile *profile,
                             struct touches *touches) {
     SCOPED(threads_deinit) struct threads threads = {0};
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        if (strstr(names_string(&profile->names, run->event), "-clock"))
+            threads.sees_stores = true;
     TABLE_FOR_EACH (row, &profile->tables, traffic)
         threads_note(&threads, (struct thread_id){row->process, row->thread}, row->kind);
     TABLE_FOR_EACH (row, &profile->tables, accesses)
@@ -68,7 +71,7 @@ static void collect_touches(const struct usages *usages, const struct profile *p
                 .usage = usage - usages->items,
                 .by = {row->process, row->thread},
                 .offset = row->offset,
-                .may_write = row->kind != ACCESS_READ || !threads.saw_store,
+                .may_write = row->kind != ACCESS_READ || !threads.sees_stores,
                 .writes = row->kind & ACCESS_WRITE,
             };
     }

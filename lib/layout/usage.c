@@ -68,7 +68,8 @@ void usages_deinit(struct usages *usages) {
 // What a profile needs before an untouched object is called cold.
 enum {
     FEWEST_ACCESSES = 1000,
-    FEWEST_SAMPLES = 100, // one sample may hold a whole burst of accesses
+    FEWEST_SAMPLES = 100,
+    STACKS_PER_SAMPLE = 10, // branch stacks come in bursts, which all show one moment
     MOST_MISSED_PERCENT = 1,
 };
 
@@ -81,7 +82,7 @@ bool usages_show_what_is_cold(const struct usages *usages, const struct profile 
     VECTOR_FOR_EACH (usage, usages)
         seen_once += usage->accesses == 1;
     TABLE_FOR_EACH (run, &profile->tables, runs)
-        count_add(&samples, run->used);
+        count_add(&samples, run->branches ? run->used / STACKS_PER_SAMPLE : run->used);
     return accesses >= FEWEST_ACCESSES && samples >= FEWEST_SAMPLES &&
            seen_once <= accesses / 100 * MOST_MISSED_PERCENT;
 }

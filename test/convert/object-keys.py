@@ -22,8 +22,8 @@ os.symlink("one", "two")
 
 
 def touched_keys(root, *options):
-    sources = [os.path.abspath(f"{root}/{name}") for name in ("net/util.c", "disk/util.c", "main.c")]
-    for i, source in enumerate(sources):
+    for i, name in enumerate(["net/util.c", "disk/util.c", "main.c"]):
+        source = os.path.abspath(f"{root}/{name}")
         run("clang", "-O2", "-c", *flags("--record"), "-fno-pic", *options, source, "-o", f"{i}.o")
     program = clang("app", *flags("--record"), "-no-pie", *options, "0.o", "1.o", "2.o")
     samples = Samples(program)

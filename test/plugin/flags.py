@@ -1,5 +1,5 @@
 # RUN: python3 %s %t %S/Inputs/remarks.txt %build
-"""`hearth flags` works from any prefix, matches the recorded build, and keeps a program's meaning."""
+"""The flags work from any prefix, match the recorded build, and keep a program's meaning."""
 import os
 import re
 import shutil

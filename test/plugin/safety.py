@@ -12,7 +12,8 @@ sources = sys.argv[2], save("strong.c", 'int overridden = 2; const char *same_st
                                         f'{{ return "{STRING.decode()}"; }}')
 recorded = clang("recorded", *flags("--record"), *sources)
 samples = Samples(recorded)
-for where in "in_my_section", "under_pragma", "overridden", "constant", "relocated", "zeros", STRING:
+for where in ("in_my_section", "under_pragma", "overridden", "constant", "relocated", "zeros",
+              STRING):
     samples.touch(where, 200)
 samples.convert()
 

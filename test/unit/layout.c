@@ -75,7 +75,7 @@ UNIT_TEST(cold_needs_enough_accesses_and_enough_samples) {
     SCOPED(scene_deinit) struct scene scene = {0};
     add_object(&scene, "idle", 8);
     touch(&scene, "busy", ACCESS_READ, 1, 1000);
-    TABLE_ADD(&scene.profile.tables, runs, .run = 1, .used = 2);
+    TABLE_ADD(&scene.profile.tables, runs, .run = 1, .used = 200, .branches = 6400);
     assert_int_equal(verdict_in(&scene, NULL, "idle").heat, HEAT_QUIET);
     TABLE_ADD(&scene.profile.tables, runs, .run = 2, .used = 200);
     assert_int_equal(verdict_in(&scene, NULL, "idle").heat, HEAT_COLD);
@@ -117,6 +117,8 @@ UNIT_TEST(loads_alone_do_not_prove_that_nothing_is_written) {
     touch(&scene, "shared", ACCESS_READ, 1, 10);
     touch(&scene, "shared", ACCESS_READ, 2, 10);
     assert_int_not_equal(hot(&scene, "shared").group, 0);
+    TABLE_ADD(&scene.profile.tables, runs, .event = names_intern(&scene.profile.names, "cpu-clock"));
+    assert_int_equal(hot(&scene, "shared").group, 0);
 }
 
 UNIT_TEST(a_static_is_found_by_the_end_of_its_path_and_the_stem_of_its_name) {

@@ -1,0 +1,157 @@
+#!/usr/bin/env python3
+"""Measures what placement does to pages, cache lines and time, and what it adds to compile time.
+
+Each program is recorded with `hearth record`, and rebuilt with its profile twice: with the plugin
+and without. The difference between those two is the plugin's doing.
+"""
+import argparse
+import json
+import random
+import shlex
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from measure import BUILD, HEARTH, ROOT, Command, interleave, median_ratio, prepare, speed_up
+
+EXAMPLES = ROOT / "utils" / "example"
+DUKTAPE = Path("/usr/share/duktape")
+
+
+@dataclass(frozen=True)
+class Program:
+    build: Command
+    arguments: Command = ()
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def flags(*arguments: str | Path) -> list[str]:
+    return shlex.split(run(HEARTH, "flags", *arguments))
+
+
+def counters(_: Path) -> Program:
+    return Program([EXAMPLES / "counters.c"])
+
+
+def scattered(total: int, folder: Path) -> Program:
+    """One in twenty of `total` 64-byte objects in 20 files is hot. Each points to the next."""
+    files, shuffler = 20, random.Random(0)
+    each = total // files
+    for file in range(files):
+        (folder / f"part{file}.c").write_text("".join(
+            f"{'static ' * (i % 2)}void *object{file}_{i}[8] = {{&object{file}_{i}}};\n"
+            for i in range(each)) + f"void **part{file}[] = {{" + ", ".join(
+            f"object{file}_{i}" for i in range(each)) + "};\n")
+    hot = ", ".join(map(str, shuffler.sample(range(total), total // 20)))
+    parts = [f"part{file}" for file in range(files)]
+    (folder / "main.c").write_text(f"""
+        extern void {', '.join(f'**{part}[]' for part in parts)};
+        static void ***const parts[] = {{{', '.join(parts)}}};
+        static const int hot[] = {{{hot}}}, count = {total // 20};
+        static void **object(int i) {{ return parts[hot[i] / {each}][hot[i] % {each}]; }}
+        int main(void) {{
+            for (int i = 0; i < count; i++)
+                *object(i) = object((i + 1) % count);
+            void **at = object(0);
+            for (long i = 0; i < 100000000; i++)
+                at = *at;
+            return !at;
+        }}""")
+    return Program(sorted(folder.glob("*.c")))
+
+
+def duktape(_: Path) -> Program:
+    return Program([f"-I{DUKTAPE}", DUKTAPE / "duktape.c", EXAMPLES / "run-js.c", "-lm"],
+                   [EXAMPLES / "shop.js", "1", "30"])
+
+
+PROGRAMS: dict[str, Callable[[Path], Program]] = {
+    "counters": counters,
+    "200-of-4000": partial(scattered, 4000),
+    "2000-of-40000": partial(scattered, 40000),
+    "duktape": duktape,
+}
+
+
+def record(binary: Path, arguments: Command) -> Path:
+    recording, profile = binary.with_suffix(".data"), binary.with_suffix(".prof")
+    run(HEARTH, "record", "--overhead", "20", "-o", recording, "--", binary, *arguments)
+    run(HEARTH, "convert", recording, "-o", profile)
+    return profile
+
+
+def footprint(binary: Path, arguments: Command) -> tuple[int, int]:
+    """The pages and cache lines of static data that a recording of this very build touches."""
+    shown = run(HEARTH, "show", record(binary, arguments), "--json", "--view", "layout",
+                "--before", binary)
+    layout = json.loads(shown)["layouts"][0]
+    return layout["pages"], layout["cache_lines"]
+
+
+def compare(name: str, folder: Path, rounds: int) -> None:
+    program = PROGRAMS[name](folder)
+
+    def build(output: str, options: Sequence[str]) -> Path:
+        run("clang-22", "-O2", "-g", *options, *program.build, "-o", folder / output)
+        return folder / output
+
+    profile = record(build("recorded", flags("--record")), program.arguments)
+    builds = [build("without", flags(profile, "--no-plugin")), build("with", flags(profile))]
+    (old_pages, old_lines), (pages, lines) = (footprint(b, program.arguments) for b in builds)
+    gain = speed_up(*interleave([[b, *program.arguments] for b in builds], rounds))
+    print(f"| {name} | {old_pages} | {pages} | {old_lines} | {lines} | {gain} |", flush=True)
+
+
+def large_profile(folder: Path) -> Path:
+    """50,000 touched objects, written by four threads."""
+    rows = ["@runs run=1 used=1000000\n"]
+    for i in range(50000):
+        key = f"source{i % 500}.c:object_number_{i}"
+        rows.append(f"@objects object={key} name=object_number_{i} kind=1 region=2 size=64\n"
+                    f"@accesses object={key} kind=3 thread={i % 4} count={i + 2}\n")
+    (folder / "large.txt").write_text("".join(rows))
+    run(BUILD / "test/bin/tools/make-profile", folder / "large.txt", "-o", folder / "large.prof")
+    return folder / "large.prof"
+
+
+def compile_time(folder: Path, rounds: int) -> None:
+    profile, plugin = large_profile(folder), BUILD / "lib" / "HearthPlugin.so"
+    (folder / "empty.c").touch()
+    print("\n| Source | Compile time | Added | Ratio |\n|---|---|---|---|")
+    for source in folder / "empty.c", ROOT / "lib/profile/format/binary_reader.c":
+        plain: list[str | Path] = [
+            "clang-22", "-O2", "-c", "-D_GNU_SOURCE", f"-I{ROOT}/lib", source, "-o", folder / "a.o",
+            f"-fprofile-sample-use={profile}"]
+        loaded = [*plain, f"-fpass-plugin={plugin}", "-mllvm", f"-hearth-profile={profile}"]
+        pairs = [(old.cpu_seconds, new.cpu_seconds)
+                 for old, new in zip(*interleave([plain, loaded], rounds * 3))]
+        ratio = median_ratio([new / old for old, new in pairs])
+        print(f"| {source.name} | {statistics.median(old for old, _ in pairs) * 1000:.0f} ms "
+              f"| {statistics.median(new - old for old, new in pairs) * 1000:.1f} ms "
+              f"| {ratio.median:.3f} ({ratio.low:.3f} to {ratio.high:.3f}) |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--only", choices=[*PROGRAMS, "compile-time"], action="append")
+    args = parser.parse_args()
+    prepare("duktape-dev")
+    print("| Program | Pages before | after | Lines before | after | Speed-up |\n" + "|---" * 6 + "|")
+    for name in args.only or [*PROGRAMS, "compile-time"]:
+        with tempfile.TemporaryDirectory() as folder:
+            if name in PROGRAMS:
+                compare(name, Path(folder), args.rounds)
+            else:
+                compile_time(Path(folder), args.rounds)
+
+
+if __name__ == "__main__":
+    main()
