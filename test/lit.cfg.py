@@ -42,7 +42,7 @@ if os.path.exists(os.path.join(config.build_root, "lib", "HearthPlugin.so")):
 if config.sanitizers:
     config.available_features.add("sanitized")
 for program in ("chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "meson", "mold",
-                "parallel", "perf", "rustc", "valgrind", "zsh"):
+                "parallel", "perf", "rsync", "rustc", "valgrind", "zsh"):
     if shutil.which(program):
         config.available_features.add(program)
 if shutil.which("perf") and subprocess.run(

@@ -64,7 +64,7 @@ function layoutCard(layout, mostAccesses) {
   return card(layout.binary ? `${role}: ${layout.binary}` : role,
     element("p", {}, `${counted(layout.bytes, "byte")} on `, element("b", {}, counted(layout.cache_lines, "cache line")),
       " and ", element("b", {}, counted(layout.pages, "page"))),
-    statusLine(map, "A row is a page, and a cell a cache line: blue if only read, orange if written."), map,
+    map, statusLine(map, "A row is a page, and a cell a cache line: blue if only read, orange if written."),
     layout.pages > layout.map.length && note(`${counted(layout.pages - layout.map.length, "page")} not drawn.`),
     layout.left_out > 0 && note(`${percent(layout.left_out, facts("totals").static_accesses)} of the accesses ` +
       "are left out: their data has no name, or is not in every build shown."));

@@ -83,7 +83,7 @@ function flameGraph(mostRows = MOST_FRAME_ROWS) {
   }
 
   zoom(root);
-  const help = "Click or Enter zooms in, the arrow keys move, and Escape zooms out. Paler frames are inlined.";
+  const help = "Click or Enter zooms in, the arrow keys move, and Escape zooms out. Fainter frames are inlined.";
   return {parts: [graph, statusLine(graph, help)], highlight};
 }
 

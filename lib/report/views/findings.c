@@ -102,7 +102,7 @@ static void find_layout(const struct subject *subject, json_object *findings) {
     else if (pages > 2 && json_real(before, "bytes") < scattered_share * CACHE_LINE_SIZE * lines)
         add_finding(findings, "layout",
                     "%" PRIu64 " touched bytes are spread over %" PRIu64 " cache lines on %" PRIu64
-                    " pages: rebuild with $(hearth flags PROFILE) to pack them.",
+                    " pages. The plugin packs those that are variables or literals.",
                     json_count(before, "bytes"), lines, pages);
 }
 
