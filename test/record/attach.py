@@ -10,7 +10,8 @@ from recorder import RECORD, build_busy, record, start, wait_for_samples
 PR_SET_PTRACER, ANYONE = 0x59616d61, ctypes.c_long(-1)
 
 build_busy()
-app = start("./app", "until", "done", preexec_fn=lambda: ctypes.CDLL(None).prctl(PR_SET_PTRACER, ANYONE))
+app = start("./app", "until", "done",
+            preexec_fn=lambda: ctypes.CDLL(None).prctl(PR_SET_PTRACER, ANYONE))
 pid = app.stdout.readline().strip()
 record("-p", pid, "--duration", "0.05", "-o", "brief.data")
 

@@ -1,5 +1,5 @@
 # RUN: python3 %s %t | FileCheck %s
-"""If the recorder dies or its file cannot grow, the program runs on and what was written converts."""
+"""If the recorder dies or its file cannot grow, the program runs on and the file converts."""
 import os
 import resource
 

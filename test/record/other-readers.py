@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 
-from harness import load
+from harness import load, same
 from recorder import build_busy, record
 
 
@@ -13,16 +13,11 @@ def run(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def profgen(*flags):
-    print(run("llvm-profgen", "--binary=app", "--perfdata=perf.data", "--format=text",
-              "--output=-", *flags))
-
-
 build_busy("app", "-fomit-frame-pointer", "-Wl,--emit-relocs")
 record("./app")
 print(run("perf", "report", "-i", "perf.data", "--stdio", "--sort=comm,symbol_from,symbol_to"))
 # CHECK: app {{ *}}[.] middle {{ *}}[.] often
-profgen()
+print(run("llvm-profgen", "--binary=app", "--perfdata=perf.data", "--format=text", "--output=-"))
 # CHECK: {{^}}middle:
 # CHECK: often:{{[1-9]}}
 if shutil.which("perf2bolt"):
@@ -31,5 +26,8 @@ if shutil.which("perf2bolt"):
 
 os.remove("perf.data")
 record("--call-graph", "./app")
-profgen("--csspgo-preinliner=0", "--gen-cs-nested-profile=0")
-# CHECK: main:{{.*}} @ work:3 @ middle:2{{.*}} @ often]:
+text = run("perf", "script", "-i", "perf.data", "-F", "ip,sym", "--no-inline")
+stacks = [[line.split()[1] for line in stack.strip().splitlines()] for stack in text.split("\n\n")]
+for leaf, callers in ("middle", ["work", "main"]), ("work", ["main"]):
+    same({tuple(stack[1:1 + len(callers)]) for stack in stacks if stack[:1] == [leaf]},
+         {tuple(callers)})

@@ -44,7 +44,7 @@ refused(1, "echo", under=["./deny-ptrace"])
 # CHECK:      error: cannot record echo: a seccomp filter denies ptrace
 # CHECK-NEXT: hint: {{.*}}--cap-add=SYS_PTRACE
 
-TRACED = "import ctypes, sys; ctypes.CDLL(None).ptrace(0, 0, 0, 0); print(flush=True); sys.stdin.read()"
+TRACED = "import ctypes, os; ctypes.CDLL(None).ptrace(0, 0, 0, 0); print(flush=True); os.read(0, 1)"
 traced = start("python3", "-c", TRACED, stdin=subprocess.PIPE)
 traced.stdout.readline()
 refused(1, "-p", str(traced.pid))

@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""What `hearth record` costs at its defaults, and how true its profile is.
+
+The truth is the count of every instruction in the same work, as single-stepping would give it and
+as Callgrind gives it sooner. llvm-profgen turns both into profiles. Files are left in build/recorder.
+"""
+import argparse
+import collections
+import re
+import statistics
+import subprocess
+from pathlib import Path
+
+from gain import PACKAGES, PROGRAMS, Program, print_row, run
+from measure import BUILD, HEARTH, Command, interleave, prepare, speed_up
+
+
+def count_exactly(command: Command, binary: Path) -> Path:
+    """Writes an unsymbolized profile in which each instruction is a range of its own."""
+    log, counts = binary.with_suffix(".callgrind"), binary.with_suffix(".counts")
+    run("valgrind", "--tool=callgrind", "--dump-instr=yes", "--dump-line=no", "--skip-plt=no",
+        "--compress-pos=no", "--compress-strings=no", f"--callgrind-out-file={log}", *command)
+    ran: collections.Counter[str] = collections.Counter()
+    is_ours, lines = False, iter(log.read_text().splitlines())
+    for line in lines:
+        if line.startswith("ob="):
+            is_ours = line == f"ob={binary}"
+        elif line.startswith("calls="):
+            next(lines)  # the cost of the callee
+        elif line.startswith("0x") and is_ours:
+            address, count = line.split()
+            ran[address[2:]] += int(count)
+    ranges = "".join(f"{address}-{address}:{count}\n" for address, count in ran.items())
+    counts.write_text(f"{len(ran)}\n{ranges}0\n")
+    return counts
+
+
+def profile_of(binary: Path, flag: str, source: Path) -> Path:
+    profile = source.with_suffix(".prof")
+    run("llvm-profgen-22", f"--binary={binary}", f"{flag}={source}", "--use-offset=0",
+        f"--output={profile}")
+    return profile
+
+
+def similarity(truth: Path, profile: Path) -> float:
+    report = run("llvm-profdata-22", "overlap", "--sample", truth, profile)
+    return float(re.findall(r"Whole program profile similarity: ([\d.]+)%", report)[0])
+
+
+def measure(program: Program, folder: Path, pairs: int) -> None:
+    binary, recording = folder / program.name, folder / "perf.data"
+    run(*program.compiler(), "-gdwarf-4", "-fdebug-info-for-profiling", "-no-pie", "-o", binary)
+    truth = profile_of(binary, "--unsymbolized-profile", count_exactly(program.trial(binary), binary))
+
+    plain = program.training(binary)
+    recorded: Command = [HEARTH, "record", "--verbose", "-o", recording, "--", *plain]
+    rates, lengths, likenesses = [], [], []
+    for _ in range(3):
+        report = subprocess.run(recorded, check=True, capture_output=True, text=True).stderr
+        full, paused, branches, bursts = (
+            float(re.findall(rf"([\d.]+) {label}", report)[0])
+            for label in ("bursts? reached", "ms of pauses", "branches", r"bursts? \("))
+        rates.append(branches / paused)
+        lengths.append(full / bursts)
+        likenesses.append(similarity(truth, profile_of(binary, "--perfdata", recording)))
+
+    slowdown = speed_up(*interleave([recorded, plain], pairs))
+    print_row(program.name,
+              f"{slowdown.median - 1:.1%} ({slowdown.low - 1:.1%} to {slowdown.high - 1:.1%})",
+              f"{statistics.median(rates):,.0f}", f"{statistics.median(lengths):.0%}",
+              f"{statistics.median(likenesses):.0f}%")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROGRAM",
+                        help=", ".join(program.name for program in PROGRAMS))
+    parser.add_argument("--pairs", type=int, default=15)
+    args = parser.parse_args()
+    programs = [program for program in PROGRAMS if program.name in args.names or not args.names]
+    if len(programs) < len(set(args.names)):
+        parser.error("no such program")
+    prepare(*PACKAGES)
+    folder = BUILD / "recorder"
+    folder.mkdir(exist_ok=True)
+    print_row("Program", "Slowdown", "Branches per ms of pause", "Bursts of full length",
+              "Similarity")
+    print_row(*["---"] * 5)
+    for program in programs:
+        measure(program, folder, args.pairs)
+
+
+if __name__ == "__main__":
+    main()
