@@ -39,6 +39,8 @@ config.substitutions += [
 
 if os.path.exists(os.path.join(config.build_root, "lib", "HearthPlugin.so")):
     config.available_features.add("plugin")
+if globals()["lit_config"].params.get("expensive"):
+    config.available_features.add("expensive")
 if config.sanitizers:
     config.available_features.add("sanitized")
 for program in ("chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "meson", "mold",

@@ -9,7 +9,7 @@ import shutil
 from harness import save
 from recipes import ROOT, code_blocks, enter_project, shell, use_prefix
 
-shell(f"git -c safe.directory='*' clone {shlex.quote(ROOT.as_uri())} 'my clone'")
+shell(f"git clone {shlex.quote(ROOT.as_uri())} 'my clone'")
 os.mkdir("no-llvm")
 for name in "llvm-config", "llvm-config-19", "llvm-config-22":
     os.symlink(shutil.which("false"), f"no-llvm/{name}")
