@@ -83,7 +83,7 @@ static struct error *plan_load(struct plan *plan, struct text bytes) {
 }
 
 struct error *plan_read(struct plan *plan, const char *path) {
-    SCOPED(buffer_deinit) struct buffer bytes = {0};
-    TRY(file_read(path, &bytes));
-    return error_wrap(plan_load(plan, buffer_text(&bytes)), "%s", path);
+    SCOPED(file_unmap) struct text bytes = {0};
+    TRY(file_map(path, &bytes));
+    return error_wrap(plan_load(plan, bytes), "%s", path);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +51,25 @@ struct error *file_read(const char *path, struct buffer *contents) {
             return error_hint(error_errno("%s: cannot read", path), "check the path");
     }
     return error_too_large(path);
+}
+
+struct error *file_map(const char *path, struct text *contents) {
+    SCOPED(closep) int fd = -1;
+    TRY(file_open(path, &fd));
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_hint(error_new("%s: not a regular file", path), "check the path");
+    const char *data =
+        status.st_size ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
+    if (data == MAP_FAILED)
+        return error_errno("%s: cannot read", path);
+    *contents = (struct text){data, status.st_size};
+    return NULL;
+}
+
+void file_unmap(const struct text *contents) {
+    if (contents->size)
+        munmap((void *)contents->data, contents->size);
 }
 
 bool fd_write(int fd, struct text contents) {

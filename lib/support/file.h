@@ -14,6 +14,10 @@ MUST_USE struct error *error_too_large(const char *what);
 // Appends all of `path` to `contents`.
 MUST_USE struct error *file_read(const char *path, struct buffer *contents);
 
+// Maps a regular file, for a reader that will look at little of it.
+MUST_USE struct error *file_map(const char *path, struct text *contents);
+void file_unmap(const struct text *contents);
+
 // Replaces `path` in one step, so that a full disk or an interrupt leaves the old file whole.
 // A device or a pipe is written in place, and a symbolic link keeps pointing at the new contents.
 MUST_USE struct error *file_replace(const char *path, struct text contents);
