@@ -50,3 +50,7 @@ const char *arguments_only_operand(const struct arguments *arguments, const char
 
 _Noreturn PRINTF_LIKE(2) void usage_error(const struct arguments *arguments, const char *format,
                                           ...);
+
+// Each is defined by its file in commands/.
+extern const struct command convert_command, doctor_command, export_command, flags_command,
+    inspect_command, merge_command, record_command, report_command, show_command;

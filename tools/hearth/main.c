@@ -3,15 +3,10 @@
 
 #include <stdio.h>
 
-#define COMMAND(name) extern const struct command name##_command;
-#include "commands.def"
-#undef COMMAND
-
+// In the order of use.
 static const struct command *const commands[] = {
-#define COMMAND(name) &name##_command,
-#include "commands.def"
-#undef COMMAND
-    NULL,
+    &doctor_command, &record_command, &inspect_command, &convert_command, &flags_command,
+    &show_command,   &report_command, &merge_command,   &export_command,  NULL,
 };
 
 static void print_overview(FILE *out) {
