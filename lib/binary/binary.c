@@ -76,6 +76,11 @@ struct error *binary_open(const char *path, const struct binary_options *options
     TRY(read_segments(binary));
     if (options && options->debug_binary)
         TRY(binary_use_debug_file(binary, options->debug_binary));
+    if (options && options->package) {
+        SCOPED(elf_file_closep) struct elf_file *package = NULL;
+        TRY(elf_file_open(options->package, &package));
+        binary->package = xstrdup(options->package);
+    }
     *out = TAKE(binary);
     return NULL;
 }
@@ -92,6 +97,7 @@ void binary_close(struct binary *binary) {
     elf_file_close(binary->file);
     vector_deinit(&binary->info.segments);
     free(binary->sysroot);
+    free(binary->package);
     free(binary);
 }
 
@@ -129,10 +135,11 @@ struct error *binary_check_convertible(struct binary *binary) {
                           "pass the unstripped build with --binary, or its debug file with "
                           "--debug-binary");
     const struct elf_file *debug = binary_debug_file(binary);
-    bool has_lines = elf_file_section(debug, ".debug_line") && elf_file_section(debug, ".debug_info");
+    bool has_lines =
+        elf_file_section(debug, ".debug_line") && elf_file_section(debug, ".debug_info");
     if (!has_lines && !binary_has_probes(binary))
         return error_hint(error_new("%s: no line tables", debug->path),
                           "build with -g, as `hearth flags --record` does, and record again; or "
                           "name the debug file with --debug-binary");
-    return NULL;
+    return binary_check_shared_debug_file(binary);
 }

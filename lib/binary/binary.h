@@ -10,9 +10,10 @@
 struct binary;
 
 struct binary_options {
-    const char *debug_binary; // where the DWARF is; null to search the usual places
-    const char *sysroot;      // searched before the host's root, or null
-    bool ignore_probes;       // behave as if it had no pseudo-probes
+    const char *debug_binary;  // where the DWARF is; null to search the usual places
+    const char *sysroot;       // searched before the host's root, or null
+    const char *package;       // of split DWARF; null to look for BINARY.dwp
+    bool ignore_probes;        // behave as if it had no pseudo-probes
     bool dwarf_functions_only; // even with probes, take no function from the symbol table
 
     // A linker leaves the DWARF of the code that it discards behind, at address 0 or on top of the
@@ -46,6 +47,9 @@ const struct binary_info *binary_info(const struct binary *binary);
 // Fails, with the fix, if the binary is stripped or has no line tables. Reads no DWARF.
 MUST_USE struct error *binary_check_convertible(struct binary *binary);
 
+// Warns of split DWARF that was needed so far and could not be found.
+void binary_warn_of_gaps(struct binary *binary, struct warnings *warnings);
+
 enum instruction_flow {
     FLOW_NEXT,
     FLOW_CONDITIONAL_JUMP,
@@ -60,7 +64,7 @@ struct instruction {
     uint64_t address;
     uint64_t target; // of a direct jump or call
     uint8_t size;
-    uint8_t flow; // enum instruction_flow
+    uint8_t flow;          // enum instruction_flow
     bool starts_with_lock; // a prefix that LLVM counts as an instruction of its own
 };
 

@@ -121,3 +121,15 @@ struct elf_file *binary_open_shared_debug_file(struct binary *binary) {
                                          : try_path(&wanted, xasprintf("%s%s", directory, name));
     return file ? file : find_by_build_id(binary, wanted.build_id);
 }
+
+struct error *binary_check_shared_debug_file(struct binary *binary) {
+    const struct elf_file *debug = binary_debug_file(binary);
+    struct text link = elf_file_contents(debug, ".gnu_debugaltlink");
+    SCOPED(elf_file_closep) struct elf_file *shared = binary_open_shared_debug_file(binary);
+    if (shared || !link.size)
+        return NULL;
+    return error_hint(
+        error_new("%s: its DWARF continues in %.*s, which is missing or of another build",
+                  debug->path, TEXT_ARGS(link)),
+        "put the file that dwz wrote back there, or under --sysroot");
+}

@@ -1,19 +1,27 @@
 #include "binary/debug_info.h"
 
 #include "binary/internal.h"
+#include "binary/split_dwarf.h"
+#include "support/map.h"
 
 enum { MOST_READERS = 16 };
+
+DEFINE_MAP(split_units, uint64_t, struct split_unit, hash_u64, u64_equal);
 
 struct dwarf_reader {
     pthread_mutex_t lock;
     bool is_open;
+    struct binary *binary;
     Dwarf *dwarf, *shared;
+    struct split_units splits; // by the offset of their skeleton
 };
 
 struct debug_info {
     struct once expanded;
     struct elf_file *shared_file;
     pthread_mutex_t elf_lock; // readers share the libelf handles, which only opening touches
+    struct once package_found;
+    struct elf_file *package;
     struct dwarf_reader readers[MOST_READERS];
 };
 
@@ -23,9 +31,13 @@ struct debug_info *debug_info_new(void) {
 
 void debug_info_free(struct debug_info *info) {
     for (size_t i = 0; i < MOST_READERS; i++) {
+        MAP_FOR_EACH (split, &info->readers[i].splits)
+            split_unit_close(&split->value);
+        split_units_deinit(&info->readers[i].splits);
         dwarf_end(info->readers[i].dwarf);
         dwarf_end(info->readers[i].shared);
     }
+    elf_file_close(info->package);
     elf_file_close(info->shared_file);
     free(info);
 }
@@ -57,6 +69,7 @@ static void reader_open(struct dwarf_reader *reader, struct binary *binary) {
     pthread_mutex_unlock(&info->elf_lock);
     if (reader->dwarf && reader->shared)
         dwarf_setalt(reader->dwarf, reader->shared);
+    reader->binary = binary;
     reader->is_open = true;
 }
 
@@ -97,14 +110,26 @@ bool dwarf_reader_unit_at(struct dwarf_reader *reader, Dwarf_Off offset, struct 
     return dwarf_offdie(reader->dwarf, offset, &unit->die);
 }
 
+static Dwarf_Die open_split_unit(struct dwarf_reader *reader, Dwarf_Die *skeleton) {
+    struct debug_info *info = reader->binary->debug_info;
+    if (once_begin(&info->package_found)) {
+        info->package = split_package_open(reader->binary);
+        once_end(&info->package_found);
+    }
+    Dwarf_Off offset = dwarf_dieoffset(skeleton);
+    if (!split_units_find(&reader->splits, offset))
+        *split_units_slot(&reader->splits, offset) =
+            split_unit_open(reader->binary, info->package, skeleton);
+    return split_units_slot(&reader->splits, offset)->root;
+}
+
 Dwarf_Die dwarf_reader_unit_root(struct dwarf_reader *reader, struct dwarf_unit *unit) {
-    (void)reader;
-    uint8_t type;
     Dwarf_Die split;
-    if (dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr)
-        return split;
-    return unit->die;
+    if (!*split_file_name(&unit->die))
+        return unit->die;
+    if (dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) != 0 || !split.addr)
+        split = open_split_unit(reader, &unit->die);
+    return split.addr ? split : unit->die;
 }
 
 const char *die_linkage_name(Dwarf_Die *die) {

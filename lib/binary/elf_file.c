@@ -94,9 +94,15 @@ void elf_file_close(struct elf_file *file) {
     free(file);
 }
 
+// Before ELF had a flag for it, GNU tools renamed a compressed .debug_info to .zdebug_info.
+static bool has_compressed_name(const struct section *section) {
+    return text_starts_with(text_from(section->name), ".zdebug_");
+}
+
 const struct section *elf_file_section(const struct elf_file *file, const char *name) {
     VECTOR_FOR_EACH (section, &file->sections)
-        if (strcmp(section->name, name) == 0)
+        if (strcmp(section->name, name) == 0 ||
+            (has_compressed_name(section) && strcmp(section->name + strlen(".z"), name + 1) == 0))
             return section;
     return NULL;
 }
@@ -122,6 +128,8 @@ static bool expand_zstd(Elf *elf, Elf_Scn *scn, size_t size, struct section *sec
 }
 
 static bool expand_section(Elf *elf, Elf_Scn *scn, struct section *section) {
+    if (has_compressed_name(section))
+        return elf_compress_gnu(scn, 0, 0) > 0;
     GElf_Chdr header;
     if (!gelf_getchdr(scn, &header) || header.ch_size / MOST_EXPANSION > section->contents.size)
         return false;
@@ -132,7 +140,8 @@ static bool expand_section(Elf *elf, Elf_Scn *scn, struct section *section) {
 
 void elf_file_expand(struct elf_file *file) {
     VECTOR_FOR_EACH (section, &file->sections) {
-        if (!(section->flags & SHF_COMPRESSED) || !text_starts_with(text_from(section->name), ".debug_"))
+        bool is_debug = text_starts_with(text_from(section->name), ".debug_");
+        if (!(is_debug && section->flags & SHF_COMPRESSED) && !has_compressed_name(section))
             continue;
         Elf_Scn *scn = elf_getscn(file->elf, section - file->sections.items);
         Elf_Data *data = expand_section(file->elf, scn, section) ? elf_getdata(scn, NULL) : NULL;

@@ -9,6 +9,7 @@ struct binary {
     struct binary_info info;
     struct elf_file *file;
     char *sysroot; // empty for none
+    char *package; // or null
     bool ignore_probes, dwarf_functions_only, trust_discarded_code;
 
     struct once debug_file_found;
@@ -29,6 +30,9 @@ MUST_USE struct error *binary_use_debug_file(struct binary *binary, const char *
 
 // The file that dwz moved common DWARF to, or null. The caller closes it.
 struct elf_file *binary_open_shared_debug_file(struct binary *binary);
+
+// Fails if there should be such a file and it cannot be found.
+MUST_USE struct error *binary_check_shared_debug_file(struct binary *binary);
 
 struct symbol_table *symbol_table_new(void);
 void symbol_table_free(struct symbol_table *table);

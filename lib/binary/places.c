@@ -1,5 +1,6 @@
 // Works out, for a whole piece of a function at once, which inlined scope and which line each
 // address belongs to. The result never changes, so look-ups take no lock.
+#include "binary/internal.h"
 #include "binary/units.h"
 
 // Older copies of dwarf.h lack this attribute.
@@ -45,7 +46,7 @@ static const char *declared_file(struct unit *unit, Dwarf_Die *die) {
 }
 
 const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
-                                            const struct source_scope *caller) {
+                                          const struct source_scope *caller) {
     const char *name = die_linkage_name(die);
     if (!name)
         return caller;
@@ -136,8 +137,9 @@ void unit_read_lines(struct binary *binary, struct unit *unit) {
     unit->has_lines = true;
 }
 
-// Of functions that the linker folded into one, LLVM takes the inlined calls of the last.
-static Dwarf_Die *describing_die(const struct unit *unit, struct unit_function *function) {
+// Of functions that the linker folded into one, the first has the name and the lines. LLVM takes
+// the inlined calls of the last all the same.
+static Dwarf_Die *last_folded_die(const struct unit *unit, struct unit_function *function) {
     while (function != VECTOR_LAST(&unit->functions) &&
            function[1].range.start == function->range.start)
         function++;
@@ -150,7 +152,8 @@ static void place_function(struct binary *binary, struct unit *unit,
     if (!unit->has_lines)
         unit_read_lines(binary, unit);
     struct placer placer = {.unit = unit, .range = function->range};
-    Dwarf_Die *die = describing_die(unit, function);
+    Dwarf_Die *die =
+        binary->trust_discarded_code ? last_folded_die(unit, function) : &function->die;
     const struct source_scope *body = unit_add_scope(unit, die, NULL);
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.start, body});
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.end, NULL});

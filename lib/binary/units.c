@@ -2,7 +2,9 @@
 
 #include "binary/internal.h"
 #include "binary/probes.h"
+#include "binary/split_dwarf.h"
 #include "binary/symbols.h"
+#include "support/file.h"
 #include "support/workers.h"
 
 struct unit_range {
@@ -66,17 +68,41 @@ static void remove_overlaps(struct unit_table *table) {
     table->ranges.count = kept;
 }
 
+static void claim_discarded(struct unit_table *table, uint64_t start, uint64_t end,
+                            Dwarf_Off unit) {
+    Dwarf_Off *first = &table->discarded.offset;
+    if (start <= DISCARDED_ADDRESS && DISCARDED_ADDRESS < end && (!*first || unit < *first))
+        *first = unit;
+}
+
+// .debug_aranges moves discarded code to address 0 even where a unit's own list leaves it out.
+static void claim_discarded_by_index(struct unit_table *table, struct dwarf_unit *any) {
+    Dwarf_Aranges *index;
+    size_t count;
+    if (dwarf_getaranges(dwarf_cu_getdwarf(any->die.cu), &index, &count) != 0)
+        return;
+    Dwarf_Addr start = 0;
+    for (size_t i = 0; i < count && start <= DISCARDED_ADDRESS; i++) {
+        Dwarf_Word size;
+        Dwarf_Off unit;
+        if (dwarf_getarangeinfo(dwarf_onearange(index, i), &start, &size, &unit) == 0)
+            claim_discarded(table, start, start + size, unit);
+    }
+}
+
 // Reads each unit's own ranges, since clang writes no .debug_aranges.
 static void read_units(struct binary *binary, struct unit_table *table) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         size_t before = table->ranges.count;
+        if (!before && binary->trust_discarded_code)
+            claim_discarded_by_index(table, &unit);
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit.die, at, &base, &start, &end)) > 0;) {
             if (is_linked(binary, start, end))
                 VECTOR_PUSH(&table->ranges, (struct unit_range){start, end, table->units.count});
-            else if (start <= DISCARDED_ADDRESS && DISCARDED_ADDRESS < end && !table->discarded.offset)
-                table->discarded.offset = dwarf_dieoffset(&unit.die);
+            else
+                claim_discarded(table, start, end, dwarf_dieoffset(&unit.die));
         }
         if (table->ranges.count > before)
             VECTOR_APPEND(&table->units)->offset = dwarf_dieoffset(&unit.die);
@@ -111,7 +137,8 @@ size_t binary_unit_number_at(struct binary *binary, uint64_t address) {
 }
 
 bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address) {
-    return !binary_has_probes(binary) && !binary_unit_number_at(binary, address) && binary_function_name_at(binary, address);
+    return !binary_has_probes(binary) && !binary_unit_number_at(binary, address) &&
+           binary_function_name_at(binary, address);
 }
 
 static void add_function(const struct binary *binary, struct unit *unit, Dwarf_Die *die) {
@@ -183,6 +210,8 @@ static void index_unit(struct binary *binary, struct unit *unit) {
     unit->reader = reader;
     unit->die = found.die;
     Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
+    if (root.addr == found.die.addr && *split_file_name(&found.die))
+        unit->missing_file = split_file_name(&found.die);
     list_functions(binary, unit, &root, false);
     if (has_symbol_without_function(binary, unit))
         list_functions(binary, unit, &root, true);
@@ -231,4 +260,20 @@ void binary_all_function_ranges(struct binary *binary, unsigned threads,
     workers_for_each(workers_count(threads), table->units.count, index_unit_on_worker, binary);
     VECTOR_FOR_EACH (unit, &table->units)
         append_ranges(unit, ranges);
+}
+
+void binary_warn_of_gaps(struct binary *binary, struct warnings *warnings) {
+    const char *example = NULL;
+    size_t count = 0;
+    VECTOR_FOR_EACH (unit, &binary->units->units) {
+        example = example ? example : unit->missing_file;
+        count += unit->missing_file != NULL;
+    }
+    if (count)
+        warnings_add(warnings,
+                     error_hint(error_new("%s: cannot find the split DWARF of %zu sampled unit%s, "
+                                          "such as %s",
+                                          binary->info.path, count, plural(count), example),
+                                "put this build's .dwo files, or %s.dwp, beside the binary",
+                                path_base(binary->info.path)));
 }

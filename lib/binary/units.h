@@ -21,6 +21,7 @@ struct unit {
     Dwarf_Off offset;
     struct once indexed;
     VECTOR(struct unit_function) functions; // by address
+    const char *missing_file;               // of split DWARF, or null
 
     // The entries came from this reader, whose lock also guards the rest.
     struct dwarf_reader *reader;

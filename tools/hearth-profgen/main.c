@@ -48,10 +48,11 @@ static void warn_of_drops(struct job *job) {
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++) {
         uint64_t count = account->dropped[reason];
         if (count && (job->options.show_details || count > account->used))
-            warnings_add(&job->warnings,
-                         error_hint(error_new("dropped %" PRIu64 " of %" PRIu64 " samples %s", count,
-                                              account->samples, drop_descriptions[reason].cause),
-                                    "%s", drop_descriptions[reason].fix));
+            warnings_add(
+                &job->warnings,
+                error_hint(error_new("dropped %" PRIu64 " of %" PRIu64 " samples %s", count,
+                                     account->samples, drop_descriptions[reason].cause),
+                           "%s", drop_descriptions[reason].fix));
     }
 }
 
@@ -156,9 +157,10 @@ static void warn_of_format(struct job *job) {
     enum profile_format format = options->write.format;
     if (format != PROFILE_EXTBINARY &&
         (options->write.md5_names || options->write.compress || options->code.list_symbols)) {
-        warnings_add(&job->warnings,
-                     error_hint(error_new("this format has no MD5 names, compression or symbol list"),
-                                "pass --format=extbinary"));
+        warnings_add(
+            &job->warnings,
+            error_hint(error_new("this format has no MD5 names, compression or symbol list"),
+                       "pass --format=extbinary"));
         options->write.md5_names = options->write.compress = options->code.list_symbols = false;
     }
     if (options->accesses && format != PROFILE_TEXT &&
@@ -182,6 +184,7 @@ static struct error *run(struct job *job) {
 
 int main(int argc, char **argv) {
     SCOPED(job_deinit) struct job job = {.options = options_parse(argc, argv)};
+    job.options.code.warnings = &job.warnings;
     struct error *err = run(&job);
     diagnose_warnings(&job.warnings);
     return diagnose(err);

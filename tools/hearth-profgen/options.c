@@ -48,6 +48,7 @@ static const struct flag flags[] = {
     HEADING("input"),
     PATH("binary", options.binary, "the program or library that was recorded"),
     PATH("debug-binary", options.binary_options.debug_binary, "where its DWARF is"),
+    PATH("dwp", options.binary_options.package, "its package of split DWARF, if not BINARY.dwp"),
     PATH("perfscript", options.perf_script, "the output of perf script", .alias = "ps"),
     PATH("perfdata", options.perf_data, "a recording made with perf record -b", .alias = "pd"),
     PATH("unsymbolized-profile", options.unsymbolized, "what --skip-symbolization wrote",
@@ -236,7 +237,8 @@ static void set_flag(struct settings *settings, const struct flag *flag, const c
 
 static const struct flag *find_flag(struct text name) {
     for (const struct flag *flag = flags; flag < flags + ARRAY_COUNT(flags); flag++)
-        if (flag->name && (text_is(name, flag->name) || (flag->alias && text_is(name, flag->alias))))
+        if (flag->name &&
+            (text_is(name, flag->name) || (flag->alias && text_is(name, flag->alias))))
             return flag;
     if (is_one_of(name, "h help help-hidden help-list help-list-hidden"))
         print_help();
@@ -279,7 +281,8 @@ static void check_options(const struct options *options) {
         refuse(error_new("--%s is required", options->binary ? "output" : "binary"));
     bool has_recording = options->perf_script || options->perf_data;
     if (!!options->perf_script + !!options->perf_data + !!options->unsymbolized +
-            !!options->profile != 1)
+            !!options->profile !=
+        1)
         refuse(error_new("give exactly one of --perfscript, --perfdata, --unsymbolized-profile "
                          "and --llvm-sample-profile"));
     if (options->skip_symbolization && !has_recording)

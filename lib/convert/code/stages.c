@@ -61,6 +61,7 @@ static void mark_inlined(struct samples *samples) {
 }
 
 static void finish_profile(struct generator *generator) {
+    binary_warn_of_gaps(generator->binary, generator->options->warnings);
     trim_initializers(generator->profile);
     if (generator->options->mark_all_inlined) {
         generator->profile->traits.preinlined = true;
@@ -85,7 +86,8 @@ static void finish_flat(struct generator *generator) {
 static struct summary summary_of_tree(const struct context_tree *tree) {
     SCOPED(profile_deinit) struct profile flat = {0};
     VECTOR_FOR_EACH (record, &tree->records)
-        samples_absorb(&flat, profile_function(&flat, (*record)->samples.name), &(*record)->samples);
+        samples_absorb(&flat, profile_function(&flat, (*record)->samples.name),
+                       &(*record)->samples);
     return summary_of(&flat);
 }
 
