@@ -117,12 +117,12 @@ def choose_flags(rng, name, has_stacks, has_probes):
 
 
 def describe_extbinary(path, has_symbols):
-    """All that a reader sees. Sections may lie in any order."""
+    """All that a reader sees. Sections may lie in any order, and only Hearth flags unique MD5 names."""
     def profdata(*arguments):
         return subprocess.run(["llvm-profdata", *arguments, "--sample", path], check=True,
                               capture_output=True, text=True).stdout
 
-    return (re.sub(r"Offset: \d+, ", "", profdata("show", "--show-sec-info-only")) +
+    return (re.sub(r"Offset: \d+, |(?<=md5),uniq", "", profdata("show", "--show-sec-info-only")) +
             profdata("show", "--function=none", "--detailed-summary",
                      *["--show-prof-sym-list"] * has_symbols) +
             profdata("merge", "--text")).splitlines(keepends=True)
