@@ -1,7 +1,6 @@
 #include "fences.h"
 
 #include "ir.h"
-#include "layout/sections.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -10,18 +9,23 @@ DEFINE_VECTOR(values, LLVMValueRef);
 enum side { SIDE_FRONT, SIDE_BACK };
 
 // Code generation decides late whether a variable is zero-filled, so both kinds are fenced.
-static void add_fences(const struct member *member, enum side side, struct values *fences) {
+static void add_fences(const struct member *member, enum side side, enum naming naming,
+                       struct values *fences) {
     LLVMModuleRef module = LLVMGetGlobalParent(member->global);
     LLVMTypeRef nothing = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
     const char *const kinds[] = {".data", ".bss"};
     for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
-        SCOPED(freep) char *section = side == SIDE_FRONT ? hot_section_name(kinds[i], member->hot)
-                                                         : end_section_name(kinds[i], member->hot);
+        SCOPED(freep) char *section = side == SIDE_FRONT
+                                          ? hot_section_name(naming, kinds[i], member->hot)
+                                          : end_section_name(naming, kinds[i], member->hot);
         LLVMValueRef fence = LLVMAddGlobal(module, nothing, "hearth.fence");
         LLVMSetInitializer(fence, LLVMConstNull(nothing));
         LLVMSetLinkage(fence, LLVMPrivateLinkage);
         LLVMSetAlignment(fence, CACHE_LINE);
-        LLVMSetSection(fence, section);
+        if (strcmp(kinds[i], ".bss") == 0) // an outright section might take room in the file
+            bridge_add_global_attribute(fence, "bss-section", section);
+        else
+            LLVMSetSection(fence, section);
         if (side == SIDE_FRONT)
             LLVMSetComdat(fence, LLVMGetComdat(member->global));
         VECTOR_PUSH(fences, fence);
@@ -44,18 +48,18 @@ static int member_compare(const void *left, const void *right) {
     return strcmp(value_name(a->global).data, value_name(b->global).data);
 }
 
-void fence_groups(LLVMModuleRef module, struct members *members) {
+void fence_groups(LLVMModuleRef module, enum naming naming, struct members *members) {
+    if (!members->count)
+        return;
     SCOPED(vector_deinit) struct values fronts = {0}, backs = {0};
     VECTOR_SORT(members, member_compare);
     VECTOR_FOR_EACH (member, members) {
         if (member == members->items || !share_fences(member - 1, member))
-            add_fences(member, SIDE_FRONT, &fronts);
+            add_fences(member, SIDE_FRONT, naming, &fronts);
         bridge_move_global_to_end(member->global);
         if (member == VECTOR_LAST(members) || !share_fences(member, member + 1))
-            add_fences(member, SIDE_BACK, &backs);
+            add_fences(member, SIDE_BACK, naming, &backs);
     }
-    if (!members->count)
-        return;
     bridge_keep_globals(module, fronts.items, fronts.count, KEEP_FROM_OPTIMISER);
     bridge_keep_globals(module, backs.items, backs.count, KEEP_FROM_LINKER_TOO);
 }

@@ -6,7 +6,7 @@
 // a weak or exported symbol would have to agree to.
 #pragma once
 
-#include "layout/plan.h"
+#include "layout/sections.h"
 
 #include <llvm-c/Types.h>
 
@@ -18,4 +18,4 @@ struct member {
 DEFINE_VECTOR(members, struct member);
 
 // Takes the members of any number of groups, and reorders them.
-void fence_groups(LLVMModuleRef module, struct members *members);
+void fence_groups(LLVMModuleRef module, enum naming naming, struct members *members);

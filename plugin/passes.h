@@ -19,6 +19,7 @@ void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
 // These run last, when the optimiser has made and removed all the globals that it will.
 void annotate_functions(LLVMModuleRef module, const struct plan *plan);
 void place_globals(LLVMModuleRef module, const struct plan *plan);
+void place_globals_for_mold(LLVMModuleRef module, const struct plan *plan);
 
 // Under LTO a switch becomes a lookup table only at the link, after the rest has been placed.
 void place_new_tables(LLVMModuleRef module, const struct plan *plan);

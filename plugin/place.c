@@ -67,16 +67,16 @@ static const char *find_obstacle(const struct placer *placer, LLVMValueRef globa
     return placer->tags_memory ? "the sanitizer tags it where it is" : NULL;
 }
 
-static void name_sections(LLVMValueRef global, struct verdict verdict) {
+static void name_sections(LLVMValueRef global, struct verdict verdict, enum naming naming) {
     for (size_t i = 0; i < ARRAY_COUNT(data_kinds); i++) {
         const char *kind = data_kinds[i].section;
-        SCOPED(freep) char *name = verdict.hot ? hot_section_name(kind, verdict.hot)
+        SCOPED(freep) char *name = verdict.hot ? hot_section_name(naming, kind, verdict.hot)
                                                : cold_section_name(kind, value_name(global));
         bridge_add_global_attribute(global, data_kinds[i].attribute, name);
     }
 }
 
-void place_globals(LLVMModuleRef module, const struct plan *plan) {
+static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enum naming naming) {
     if (!bridge_targets_elf(module))
         return;
     SCOPED(placer_deinit) struct placer placer = {
@@ -99,11 +99,19 @@ void place_globals(LLVMModuleRef module, const struct plan *plan) {
         annotate_global(global, verdict);
         if (obstacle)
             continue;
-        name_sections(global, verdict);
+        name_sections(global, verdict, naming);
         if (verdict.hot && verdict.hot->group)
             VECTOR_PUSH(&members, (struct member){global, verdict.hot});
     }
-    fence_groups(module, &members);
+    fence_groups(module, naming, &members);
+}
+
+void place_globals(LLVMModuleRef module, const struct plan *plan) {
+    place_with_naming(module, plan, NAMING_FOR_SCRIPT);
+}
+
+void place_globals_for_mold(LLVMModuleRef module, const struct plan *plan) {
+    place_with_naming(module, plan, NAMING_FOR_MOLD);
 }
 
 void place_new_tables(LLVMModuleRef module, const struct plan *plan) {
@@ -113,6 +121,6 @@ void place_new_tables(LLVMModuleRef module, const struct plan *plan) {
             continue;
         struct verdict verdict = identify_global(plan, NULL, global);
         if (verdict.hot)
-            name_sections(global, verdict);
+            name_sections(global, verdict, NAMING_FOR_SCRIPT);
     }
 }

@@ -23,6 +23,7 @@ namespace {
 
 cl::opt<std::string> profile_path("hearth-profile", cl::value_desc("file"),
                                   cl::desc("The profile, from hearth convert"));
+cl::opt<bool> for_mold("hearth-mold", cl::desc("Name sections for mold, which reads no script"));
 
 // lld parses its options before it loads a plugin, so there one of LLVM's own names the profile.
 std::string link_time_profile_path() {
@@ -58,11 +59,15 @@ struct HearthPass : PassInfoMixin<HearthPass> {
     }
 };
 
+HearthPass::Step placement_step() {
+    return for_mold ? place_globals_for_mold : place_globals;
+}
+
 bool add_by_name(StringRef name, ModulePassManager &passes,
                  ArrayRef<PassBuilder::PipelineElement>) {
     if (name != "hearth")
         return false;
-    passes.addPass(HearthPass{annotate_virtual_calls, annotate_functions, place_globals});
+    passes.addPass(HearthPass{annotate_virtual_calls, annotate_functions, placement_step()});
     return true;
 }
 
@@ -78,7 +83,7 @@ void add_last(ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOP
 #else
 void add_last(ModulePassManager &passes, OptimizationLevel) {
 #endif
-    passes.addPass(HearthPass{annotate_functions, place_globals});
+    passes.addPass(HearthPass{annotate_functions, placement_step()});
 }
 
 void register_link_passes(PassBuilder &builder) {

@@ -23,7 +23,7 @@ DEFINE_VECTOR(touches, struct touch);
 struct threads {
     struct u64_map first;    // process -> a thread + 1
     struct u64_map threaded; // the processes that had another
-    bool sees_stores;          // as a timer does, but not hardware that samples loads alone
+    bool sees_stores;        // as a timer does, but not hardware that samples loads alone
 };
 
 static void threads_deinit(struct threads *threads) {

@@ -29,8 +29,8 @@ static void add_plugin_flags(struct flags *flags, const struct profile *profile,
     SCOPED(warnings_deinit) struct warnings warnings = {0};
     struct error *loss = flags_for_plugin(flags, path);
     if (!loss && flags->linker == LINKER_MOLD && TABLE_COUNT(&profile->tables, accesses))
-        loss = error_hint(error_new("mold reads no linker script, so hot data is not gathered; "
-                                    "false sharing is still removed"),
+        loss = error_hint(error_new("mold reads no linker script, so hot data is ordered only "
+                                    "roughly, and vtables and jump tables are not gathered"),
                           "use --linker lld or --linker bfd for the whole layout");
     if (loss)
         warnings_add(&warnings, loss);

@@ -51,7 +51,9 @@ struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
         flags_add(&flags->link, "-Xlinker");
         flags_add(&flags->link, "--mllvm=-sample-profile-file=%s", profile_path);
     }
-    if (flags->linker != LINKER_MOLD)
+    if (flags->linker == LINKER_MOLD)
+        flags_add_llvm(flags, "-hearth-mold");
+    else
         flags_add(&flags->link, "-T%s", script);
     return NULL;
 }
