@@ -8,7 +8,7 @@
 
 SECTIONS {
   .rodata.unlikely : { *(.rodata.unlikely.* .rodata.cst*.unlikely* .rodata.str*.unlikely*) }
-  .rodata.hot : ALIGN(64) {
+  .rodata.hot : ALIGN(4096) {
     *(SORT_BY_NAME(.rodata.hot.[0-9]*))
     *(.rodata.hot.* .rodata.cst*.hot* .rodata.str*.hot*)
   }
@@ -23,11 +23,13 @@ SECTIONS {
   }
 } INSERT BEFORE .got;
 
-/* Hot variables meet where the file's bytes end, so the two kinds share a page. */
+/* Hot variables meet where the file's bytes end, so a few of both kinds share a page. If there are
+   more, each kind starts a page, so that its hottest take as few as they can. */
 SECTIONS {
   .data.unlikely : { *(.data.unlikely.0.*) }
-  .data.hot : ALIGN(64) { *(SORT_BY_NAME(.data.hot.[0-9]*)) }
+  .data.hot : ALIGN(4096) { *(SORT_BY_NAME(.data.hot.[0-9]*)) }
   .bss.hot : ALIGN(64) {
+    . = ALIGN(SIZEOF(.data.hot) > 4096 ? 4096 : 1);
     *(SORT_BY_NAME(.bss.hot.[0-9]*))
     /* A collector that scans up to _edata and on from __bss_start must not miss these. */
     PROVIDE(_edata = .);
