@@ -1,6 +1,8 @@
-# RUN: python3 %s %t
+# RUN: python3 %s %t %root/docs/placement.md
 """LLVM's own tools take the exported YAML, and place data by it with no plugin."""
 import hashlib
+import re
+import sys
 
 from harness import hearth, load, same, save
 from placement import Samples, clang, flags, run
@@ -34,6 +36,12 @@ run("llvm-profdata", "merge", "--memprof-version=4", "data.yaml", "-o", "data.pr
 assembly = run("clang", "-O2", "-S", "-o-", "-fdata-sections", "-fmemory-profile-use=data.profdata",
                "-fpartition-static-data-sections", "a.c").stdout
 assert ".data.hot.hot," in assembly and ".data.unlikely.cold," in assembly
+script = save("hot.ld", re.search(r"(SECTIONS .*\n)+", load(sys.argv[2]).decode())[0])
+for linker in "lld", "bfd":
+    program = clang("app", *flags("app.prof", "--no-plugin", "--linker", linker), "-fdata-sections",
+                    "-fmemory-profile-use=data.profdata", "-fpartition-static-data-sections",
+                    "-T", script, *sources)
+    same([program.section(name).name for name in ("hot", "cold")], [".data.hot", ".data"])
 
 save("code.txt", "main:1:1\n 0: 1\n")
 assert "no accesses" in hearth("export", "code.txt", "--format=memprof", "-o", "data.yaml",

@@ -1,10 +1,9 @@
 # RUN: python3 %s %t %S/Inputs/counters.cpp
 """Data that one thread writes shares its cache line with nothing that another thread uses."""
-import shutil
 import sys
 
 from harness import same, save
-from placement import LTO_MODES, Samples, clang, flags, run
+from placement import LINKERS, LTO_MODES, Samples, clang, flags, through_opt
 from recording import LOAD, STORE
 
 sources = sys.argv[2], save("other.cpp", """
@@ -32,14 +31,23 @@ for thread, names in (1, FIRST), (2, SECOND):
     samples.touch("bound", 5, LOAD, thread)
 samples.convert()
 
-for lto in LTO_MODES:
-    run("clang", "-O2", "-c", *lto, *flags("app.prof", "--compile"), *sources)
-    for linker in ["lld", "bfd"] + ["mold"] * bool(shutil.which("mold")):
-        program = clang("app", *lto, *flags("app.prof", "--link", "--linker", linker),
-                        "-Wl,--gc-sections", "counters.o", "other.o")
-        same(program.output(), "16 1\n")
-        for group in FIRST, SECOND, {"total"}:
-            for name in group:
-                assert neighbours(program, name) <= group, (lto, linker, neighbours(program, name))
-        assert "first_too" in neighbours(program, "first")
+
+def check(program):
+    same(program.output(), "16 1\n")
+    for group in FIRST, SECOND, {"total"}:
+        for name in group:
+            assert neighbours(program, name) <= group, (name, neighbours(program, name))
+    assert "first_too" in neighbours(program, "first")
+    same(program.section("first").type, "NOBITS")
+
+
+for linker in LINKERS:
+    for lto in LTO_MODES:
+        print(linker, lto)
+        program = clang("app", *lto, *flags("app.prof", "--linker", linker), "-Wl,--gc-sections",
+                        *sources)
+        check(program)
         assert linker == "mold" or "bound" in neighbours(program, "limit")
+
+# The fences need no script.
+check(clang("app", *through_opt(sources)))

@@ -3,7 +3,7 @@
 import sys
 
 from harness import same
-from placement import LTO_MODES, Samples, clang, flags, instruction
+from placement import LTO_MODES, Samples, clang, flags, instruction, through_opt
 
 source = sys.argv[2], "-lstdc++"
 LOOKUP_TABLE = bytes.fromhex("eeffc041eeffc042")
@@ -11,6 +11,17 @@ HOT = {"global": ".data.hot", "_ZL11file_static": ".bss.hot", "inline_variable":
        "_Z17template_variableIlE": ".bss.hot", "_ZZ15function_staticE5count": ".bss.hot",
        b"a hot literal": ".rodata.hot", b"made into puts": ".rodata.hot"}
 COLD = {"cold_global": ".data.unlikely", "_ZL11cold_static": ".bss.unlikely"}
+
+
+def check(program):
+    same(program.output(), recorded.output())
+    same({where: program.section(where).name for where in HOT | COLD}, HOT | COLD)
+    same(program.section(LOOKUP_TABLE).name, ".rodata.hot")
+    same(program.section(instruction(program, "name_of", "leaq")[1]).name, ".rodata.hot")
+    assert program.section(b"a quiet literal").name != ".rodata.hot"
+    assert program.address("_ZTV4Cold") < program.address("_ZTV3Hot")
+    assert recorded.address("_ZTV4Cold") > recorded.address("_ZTV3Hot")
+
 
 for recorded_lto in LTO_MODES:
     recorded = clang("recorded", *recorded_lto, *flags("--record"), *source)
@@ -21,15 +32,9 @@ for recorded_lto in LTO_MODES:
     samples.touch(instruction(recorded, "name_of", "leaq")[1], 100,
                   by=instruction(recorded, "name_of", "movslq")[0])
     samples.convert()
+    check(clang("app", *flags("app.prof"), *source))
 
-    program = clang("app", *flags("app.prof"), *source)
-    same(program.output(), recorded.output())
-    same({where: program.section(where).name for where in HOT | COLD}, HOT | COLD)
-    same(program.section(LOOKUP_TABLE).name, ".rodata.hot")
-    same(program.section(instruction(program, "name_of", "leaq")[1]).name, ".rodata.hot")
-    assert program.section(b"a quiet literal").name != ".rodata.hot"
-    assert program.address("_ZTV4Cold") < program.address("_ZTV3Hot")
-    assert recorded.address("_ZTV4Cold") > recorded.address("_ZTV3Hot")
+check(clang("app", *flags("app.prof", "--link"), *through_opt(source[:1]), "-lstdc++"))
 
 for lto in LTO_MODES[1:]:
     for linker in "lld", "bfd":

@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """200 hot objects among 4,000, in 20 files, global and static, end up on at most 5 pages."""
 from harness import save
-from placement import PAGE, Samples, clang, flags, run
+from placement import LINKERS, PAGE, Samples, clang, flags, run, through_opt
 
 FILES, EACH = 20, 200
 sources, hot = [], []
@@ -22,8 +22,12 @@ sources.append(save("main.c", "#include <stdio.h>\n" + "".join(
     }}"""))
 
 
+def all_addresses(program):
+    return [int(line) for line in program.output().split()]
+
+
 def hot_addresses(program):
-    addresses = [int(line) for line in program.output().split()]
+    addresses = all_addresses(program)
     return [addresses[file * EACH + i] for file, i in hot]
 
 
@@ -35,7 +39,10 @@ recorded = clang("recorded", *flags("--record"), *sources)
 assert len(hot) == 200 and pages(recorded) > 50
 samples = Samples(recorded)
 for address in hot_addresses(recorded):
-    samples.touch(address, 6)
+    samples.touch(address, 20)
+samples.convert("only-hot.prof")
+for address in all_addresses(recorded)[::11]:  # as a sample of start-up code would
+    samples.touch(address, 1)
 samples.convert()
 
 for lto in [], ["-flto=thin"]:
@@ -44,3 +51,9 @@ for lto in [], ["-flto=thin"]:
         program = clang("app", *lto, *flags("app.prof", "--link", "--linker", linker),
                         "-Wl,--gc-sections", *(source[:-1] + "o" for source in sources))
         assert pages(program) <= 5, (lto, linker, pages(program))
+
+assert pages(clang("app", *flags("app.prof", "--link"), *through_opt(sources))) <= 5
+
+# mold cannot be told to start a page, so each of the two kinds may straddle one more.
+if "mold" in LINKERS:
+    assert pages(clang("app", *flags("only-hot.prof", "--linker", "mold"), *sources)) <= 7

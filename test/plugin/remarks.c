@@ -5,6 +5,12 @@
 // RUN: %{compile} -g -Rpass=hearth -Rpass-missed=hearth 2>&1 | FileCheck %s
 // RUN: %{compile} -Rpass=hearth 2>&1 | FileCheck %s --check-prefix=USE --implicit-check-not=placed
 // RUN: %{compile} -g 2>&1 | count 0
+// RUN: clang -O2 -g -fcommon -c -emit-llvm %s -o %t.bc
+// RUN: opt -load-pass-plugin=%plugin -passes=hearth -hearth-profile=%t.prof -disable-output %t.bc \
+// RUN:     -pass-remarks=hearth -pass-remarks-missed=hearth 2>&1 | FileCheck %s --check-prefix=OPT
+
+// OPT-DAG: remarks.c:{{[1-9][0-9]*}}:1: 'hits' is hot
+// OPT-DAG: remarks.c:{{[1-9][0-9]*}}:1: 'mine' is not placed
 
 // CHECK-DAG: remarks.c:[[@LINE+1]]:1: remark: 'hits' is hot, rank 1 of 4 (0 reads, 900 writes); shares its cache line only with data of the same thread [-Rpass=hearth]
 long hits = 1;

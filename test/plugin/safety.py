@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from harness import same, save
-from placement import LTO_MODES, Samples, clang, flags, run
+from placement import LINKERS, LTO_MODES, Samples, clang, flags, run, through_opt
 
 STRING = b"one copy of this"
 sources = sys.argv[2], save("strong.c", 'int overridden = 2; const char *same_string(void) '
@@ -18,18 +18,21 @@ for where in ("in_my_section", "under_pragma", "overridden", "constant", "reloca
 samples.convert()
 
 
-def check(program):
+def check_guards(program):
     same(program.section("in_my_section").name, "mine")
     same(program.section("under_pragma").name, "by_pragma")
-    same(program.section("constant").name, ".rodata.hot")
-    same([program.section(address).name for address in program.copies(STRING)], [".rodata.hot"])
+    same(len(program.copies(STRING)), 1)
     for name in "constant", "cold_constant", "relocated", "cold_relocated":
         assert program.is_protected(name), name
     assert not program.is_protected("zeros")
-    same(program.section("zeros")[:2], (".bss.hot", "NOBITS"))
-    same(program.section("cold_zeros")[:2], (".bss.unlikely", "NOBITS"))
     assert os.path.getsize(program.path) < 1 << 20
     assert "retained" in program.every
+
+
+def check(program):
+    check_guards(program)
+    same([program.section(where).name for where in ("constant", STRING, "zeros", "cold_zeros")],
+         [".rodata.hot", ".rodata.hot", ".bss.hot", ".bss.unlikely"])
 
 
 for linker in "lld", "bfd":
@@ -48,6 +51,16 @@ for linker in "lld", "bfd":
     # The script's anchors exist even in a program that has no data at all.
     run("clang", *flags("app.prof", "--linker", linker), "-nostdlib", "-static",
         "-fno-asynchronous-unwind-tables", save("bare.c", "void _start(void) {}"))
+
+program = clang("app", *flags("app.prof", "--link"), *through_opt(sources))
+check(program)
+same(program.output(), recorded.output())
+
+if "mold" in LINKERS:
+    program = clang("app", *flags("app.prof", "--linker", "mold"), "-Wl,--gc-sections", *sources)
+    check_guards(program)
+    same(program.output(), recorded.output())
+    assert program.section("zeros").name.startswith(".hot.bss.")
 
 sanitized = clang("app", "-fsanitize=address,undefined", *flags("app.prof"), *sources)
 same(sanitized.output(), recorded.output())

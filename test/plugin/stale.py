@@ -3,7 +3,7 @@
 import os
 
 from harness import same, save
-from placement import Samples, clang, flags
+from placement import Samples, clang, flags, through_opt
 
 UTIL = "static int count = %d; int *%s(void) { return &count; }\n"
 
@@ -26,11 +26,12 @@ for where in "kept", "removed", "grown", "now_constant", recorded.every["count"]
     samples.touch(where, 250)
 samples.convert()
 
-program = clang("app", "-Werror", *flags("app.prof"), *new)
-program.output()
-same([program.section(name).name for name in ("kept", "grown", "now_constant", "added")],
-     [".data.hot", ".bss.hot", ".rodata.hot", ".data"])
-same({program.section(address).name: int.from_bytes(
-    open("app", "rb").read()[address - start + offset:][:4], "little")
-    for address in program.every["count"] for _, offset, start, size in program.segments
-    if 0 <= address - start < size}, {".data.hot": 1, ".data.unlikely": 2})
+for inputs in [*flags("app.prof"), *new], [*flags("app.prof", "--link"), *through_opt(new)]:
+    program = clang("app", "-Werror", *inputs)
+    program.output()
+    same([program.section(name).name for name in ("kept", "grown", "now_constant", "added")],
+         [".data.hot", ".bss.hot", ".rodata.hot", ".data"])
+    same({program.section(address).name: int.from_bytes(
+        open("app", "rb").read()[address - start + offset:][:4], "little")
+        for address in program.every["count"] for _, offset, start, size in program.segments
+        if 0 <= address - start < size}, {".data.hot": 1, ".data.unlikely": 2})

@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """A function that uses a placed static is still inlined into another module."""
 from harness import same, save
-from placement import Samples, clang, flags
+from placement import Samples, clang, flags, opt, run
 from recording import STORE
 
 sources = [save("count.c", "static volatile long hits; long count(void) { return ++hits; }"),
@@ -12,10 +12,20 @@ samples.touch("hits", 10, STORE, thread=1, by="count")
 samples.touch("other", 10, STORE, thread=2)
 samples.convert()
 
-for linker in "lld", "bfd":
-    program = clang("app", "-flto=thin", *flags("app.prof", "--linker", linker), *sources,
-                    "-Wl,--gc-sections")
+
+def check(program):
     program.output()
     assert "count" not in program.every
     same(program.section("hits").name, ".bss.hot")
     assert program.line("hits") != program.line("other")
+
+
+for linker in "lld", "bfd":
+    check(clang("app", "-flto=thin", *flags("app.prof", "--linker", linker), *sources,
+                "-Wl,--gc-sections"))
+
+for source in sources:
+    run("clang", "-O2", "-emit-llvm", "-c", source, "-o", "in.bc")
+    opt("--thinlto-bc", "in.bc", "-o", f"{source}.o")
+check(clang("app", "-flto=thin", *flags("app.prof", "--link"), "count.c.o", "main.c.o",
+            "-Wl,--gc-sections"))

@@ -1,6 +1,8 @@
 """Builds programs with `hearth flags`, and says where their data ended up."""
+import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections import namedtuple
 
@@ -9,6 +11,7 @@ from recording import ADDR, DATA_SRC, LOAD, Binary, Event, Recording
 
 LINE, PAGE = 64, 4096
 LTO_MODES = [], ["-flto=thin"], ["-flto"]
+LINKERS = ["lld", "bfd"] + ["mold"] * bool(shutil.which("mold"))
 
 Section = namedtuple("Section", "name type address size")
 
@@ -78,6 +81,23 @@ class Program(Binary):
 
 def clang(output, *arguments):
     return Program(output, run("clang", "-O2", *arguments, "-o", output).stderr)
+
+
+def opt(*arguments, profile="app.prof"):
+    plugin = next(flag for flag in flags(profile) if flag.startswith("-fpass-plugin="))
+    return run("opt", f"-load-pass-plugin={plugin.split('=', 1)[1]}", "-passes=hearth",
+               f"-hearth-profile={profile}", *arguments)
+
+
+def through_opt(sources, *options):
+    """Object files for which opt, and not clang, ran the plugin."""
+    objects = [f"{os.path.basename(source)}.{i}.o" for i, source in enumerate(sources)]
+    for source, output in zip(sources, objects):
+        run("clang", "-O2", "-fdata-sections", *options, "-c", "-emit-llvm", source, "-o", "in.bc")
+        opt("in.bc", "-o", "out.bc")
+        run("llc", "-relocation-model=pic", "-data-sections", "-filetype=obj", "out.bc", "-o",
+            output)
+    return objects
 
 
 class Samples:
