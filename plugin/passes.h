@@ -9,9 +9,9 @@ extern "C" {
 
 struct plan;
 
-// Ends the compilation with one message if the profile cannot be read.
-struct plan *plugin_open_plan(const char *profile_path);
-void plugin_close_plan(struct plan *plan);
+// Call it once: the plan lasts as long as the process. Ends the compilation with one message if the
+// profile cannot be read.
+const struct plan *plugin_open_plan(const char *profile_path);
 
 // Tells each virtual call which vtables it met. Runs first, as LLVM promotes calls early.
 void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);

@@ -33,10 +33,9 @@ std::string link_time_profile_path() {
 
 // Read once, however many passes and modules there are.
 const plan *shared_plan() {
-    static const std::unique_ptr<plan, void (*)(plan *)> loaded(
-        plugin_open_plan((profile_path.empty() ? link_time_profile_path() : profile_path).c_str()),
-        plugin_close_plan);
-    return loaded.get();
+    static const plan *loaded =
+        plugin_open_plan((profile_path.empty() ? link_time_profile_path() : profile_path).c_str());
+    return loaded;
 }
 
 struct HearthPass : PassInfoMixin<HearthPass> {

@@ -1,6 +1,7 @@
 // The keys of a plan's entries. Private to this folder.
 #pragma once
 
+#include "layout/plan.h"
 #include "profile/object_key.h"
 #include "support/names.h"
 
@@ -24,5 +25,5 @@ static inline uint64_t key_of_line(uint64_t function_key, uint32_t line) {
 
 // Orders any of the plan's entries, which all start with their key.
 static inline int key_compare(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+    return COMPARE(((const struct bare_key *)left)->key, ((const struct bare_key *)right)->key);
 }

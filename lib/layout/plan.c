@@ -9,9 +9,9 @@ static void plan_data(struct plan *plan, const struct profile *profile) {
     bool untouched_is_cold = usages_show_what_is_cold(&usages, profile);
     VECTOR_FOR_EACH (usage, &usages) {
         if (!usage->accesses && untouched_is_cold)
-            VECTOR_PUSH(&plan->cold, usage->key);
+            VECTOR_PUSH(&plan->cold, (struct bare_key){usage->key});
         else if (!usage->accesses)
-            VECTOR_PUSH(&plan->quiet, usage->key);
+            VECTOR_PUSH(&plan->quiet, (struct bare_key){usage->key});
     }
     VECTOR_SORT(&plan->hot, key_compare);
     VECTOR_SORT(&plan->cold, key_compare);

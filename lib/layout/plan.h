@@ -1,8 +1,8 @@
 // Every decision about layout, made once for the whole program. The plugin sees one source file at
 // a time, and only looks up what to do.
 //
-// Entries are found by the hash of a key, and hold no pointers, so that a profile can store its
-// plan and each compilation need not derive it again. All zero is an empty plan.
+// Entries are found by the hash of a key, hold no pointers and need no alignment, so that a profile
+// can store its plan and each compilation can use it where it lies. All zero is an empty plan.
 #pragma once
 
 #include "profile/profile.h"
@@ -17,7 +17,7 @@ enum sharing {
     SHARING_INSIDE, // threads write different parts of one of its lines, which no order can mend
 };
 
-struct hot_object {
+struct __attribute__((packed)) hot_object {
     uint64_t key;
     uint64_t reads, writes;
     uint32_t rank; // from 1: its place in memory
@@ -27,24 +27,28 @@ struct hot_object {
     uint32_t follows_partner; // it has this rank for being used with the object before it
 };
 
-struct function_heat {
+struct __attribute__((packed)) function_heat {
     uint64_t key;
     uint64_t samples;
 };
 
 // One vtable that a virtual call was seen to read.
-struct vtable_use {
+struct __attribute__((packed)) vtable_use {
     uint64_t key; // of the function and the line
     uint64_t discriminator;
     uint64_t vtable; // LLVM's GUID
     uint64_t count;
 };
 
+struct __attribute__((packed)) bare_key {
+    uint64_t key;
+};
+
 // Each vector is sorted by key.
 struct plan {
     VECTOR(struct hot_object) hot;
-    VECTOR(uint64_t) cold;  // never touched, in a profile large enough to say so
-    VECTOR(uint64_t) quiet; // never touched, in one that is not
+    VECTOR(struct bare_key) cold;  // never touched, in a profile large enough to say so
+    VECTOR(struct bare_key) quiet; // never touched, in one that is not
     VECTOR(struct function_heat) functions;
     VECTOR(struct vtable_use) vtable_uses;
 };

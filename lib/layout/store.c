@@ -34,56 +34,64 @@ struct error *plan_write_profile(const struct profile *profile, const struct wri
     return profile_write(profile, &with_plan, path);
 }
 
-static void *copy_entries(struct cursor *bytes, size_t entry_size, size_t *count) {
-    uint64_t wanted = cursor_u64(bytes);
-    struct cursor entries = cursor_slice(bytes, saturating_multiply(wanted, entry_size));
-    *count = bytes->overrun ? 0 : wanted;
-    return *count ? memcpy(xmalloc(entries.size), entries.data, entries.size) : NULL;
+static void *borrow_entries(struct cursor *bytes, size_t entry_size, size_t *count) {
+    *count = cursor_u64(bytes);
+    return (void *)cursor_slice(bytes, saturating_multiply(*count, entry_size)).data;
 }
 
 static struct error *plan_decode(struct plan *plan, struct cursor *bytes) {
     uint64_t hash = cursor_u64(bytes);
     if (hash != hash_bytes(bytes->data + bytes->pos, cursor_left(bytes)))
         return error_damaged("placement plan");
-#define TAKE_ENTRIES(vector)                                                                       \
-    plan->vector.items = copy_entries(bytes, sizeof(*plan->vector.items), &plan->vector.count);    \
-    plan->vector.capacity = plan->vector.count;
-    PLAN_VECTORS(TAKE_ENTRIES)
-#undef TAKE_ENTRIES
+#define BORROW(vector)                                                                             \
+    plan->vector.items = borrow_entries(bytes, sizeof(*plan->vector.items), &plan->vector.count);
+    PLAN_VECTORS(BORROW)
+#undef BORROW
     return bytes->overrun ? error_damaged("placement plan") : NULL;
 }
 
-static struct error *plan_derive(struct plan *plan, struct text bytes, uint64_t wanted) {
+// Reading no part of a profile still checks its frame, its checksum and the version of its tables.
+static struct error *check_profile(struct text bytes) {
+    SCOPED(profile_deinit) struct profile nothing = {0};
+    return profile_decode_parts(&nothing, bytes, 0);
+}
+
+static struct error *plan_derive(struct plan_file *file) {
     SCOPED(profile_deinit) struct profile profile = {0};
-    TRY(profile_decode_parts(&profile, bytes, wanted));
-    plan_build(plan, &profile);
+    TRY(profile_decode(&profile, file->mapped));
+    file->is_derived = true;
+    plan_build(&file->plan, &profile);
     return NULL;
 }
 
-static struct error *plan_load(struct plan *plan, struct text bytes) {
-    // Reading no part of a profile still checks its frame, and the version of its tables.
-    TRY(plan_derive(plan, bytes, 0));
-    struct cursor file = cursor_over(bytes.data, bytes.size);
-    if (cursor_uleb(&file) != MAGIC_EXTBINARY)
+static struct error *plan_load(struct plan_file *file) {
+    TRY(check_profile(file->mapped));
+    struct cursor bytes = cursor_over(file->mapped.data, file->mapped.size);
+    if (cursor_uleb(&bytes) != MAGIC_EXTBINARY)
         return NULL;
-    cursor_uleb(&file);
+    cursor_uleb(&bytes); // LLVM's version
     SCOPED(vector_deinit) struct stored_sections sections = {0};
-    TRY(sections_decode(&file, &sections));
+    TRY(sections_decode(&bytes, &sections));
     bool has_tables = false;
     VECTOR_FOR_EACH (section, &sections) {
         has_tables |= section->type == SECTION_HEARTH_TABLE;
         if (section->type != SECTION_HEARTH_PLAN)
             continue;
-        SCOPED(buffer_deinit) struct buffer storage = {0};
-        TRY(section_unpack(section, &storage));
+        TRY(section_unpack(section, &file->unpacked));
         if (cursor_u64(&section->bytes) == PLAN_VERSION)
-            return plan_decode(plan, &section->bytes);
+            return plan_decode(&file->plan, &section->bytes);
     }
-    return has_tables ? plan_derive(plan, bytes, UINT64_MAX) : NULL;
+    return has_tables ? plan_derive(file) : NULL;
 }
 
-struct error *plan_read(struct plan *plan, const char *path) {
-    SCOPED(file_unmap) struct text bytes = {0};
-    TRY(file_map(path, &bytes));
-    return error_wrap(plan_load(plan, bytes), "%s", path);
+struct error *plan_file_open(struct plan_file *file, const char *path) {
+    TRY(file_map(path, &file->mapped));
+    return error_wrap(plan_load(file), "%s", path);
+}
+
+void plan_file_close(struct plan_file *file) {
+    if (file->is_derived)
+        plan_deinit(&file->plan);
+    file_unmap(&file->mapped);
+    buffer_deinit(&file->unpacked);
 }

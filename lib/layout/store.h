@@ -11,5 +11,14 @@
 MUST_USE struct error *plan_write_profile(const struct profile *profile,
                                           const struct write_options *options, const char *path);
 
-// Fills an empty plan from the profile at `path`. One that LLVM wrote gives an empty plan.
-MUST_USE struct error *plan_read(struct plan *plan, const char *path);
+// A plan that is read in place: copying a large one would take several milliseconds.
+struct plan_file {
+    struct plan plan;
+    bool is_derived; // and so owns its entries, which otherwise lie in one of these
+    struct text mapped;
+    struct buffer unpacked;
+};
+
+// `file` starts as all zero. A profile that LLVM wrote gives an empty plan.
+MUST_USE struct error *plan_file_open(struct plan_file *file, const char *path);
+void plan_file_close(struct plan_file *file);

@@ -6,8 +6,8 @@
 #include "report/terminal.h"
 
 static void make_plan(const char *path) {
-    SCOPED(plan_deinit) struct plan plan = {0};
-    fuzz_succeeds(plan_read(&plan, path));
+    SCOPED(plan_file_close) struct plan_file file = {0};
+    fuzz_succeeds(plan_file_open(&file, path));
 }
 
 static void merge(const struct profile *profile) {
