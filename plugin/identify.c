@@ -44,9 +44,18 @@ static struct verdict identify_nameless(const struct plan *plan, LLVMValueRef gl
     return verdict.heat ? verdict : hottest_reader(plan, global);
 }
 
+// The profile has one name for each address, which may be that of an alias.
+static struct verdict identify_named(const struct plan *plan, const char *unit,
+                                     LLVMValueRef global) {
+    bool is_static = LLVMGetLinkage(global) == LLVMInternalLinkage;
+    struct verdict verdict = plan_for_symbol(plan, unit, value_name(global), is_static);
+    FOR_EACH_USE (use, global)
+        if (!verdict.heat && LLVMIsAGlobalAlias(LLVMGetUser(use)))
+            verdict = identify_named(plan, unit, LLVMGetUser(use));
+    return verdict;
+}
+
 struct verdict identify_global(const struct plan *plan, const char *unit, LLVMValueRef global) {
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (linkage == LLVMPrivateLinkage)
-        return identify_nameless(plan, global);
-    return plan_for_symbol(plan, unit, value_name(global), linkage == LLVMInternalLinkage);
+    return LLVMGetLinkage(global) == LLVMPrivateLinkage ? identify_nameless(plan, global)
+                                                        : identify_named(plan, unit, global);
 }

@@ -11,6 +11,7 @@
 ; CHECK-DAG: @own = global i64 1, section "mine", !hearth.heat !{{[0-9]+$}}
 ; CHECK-DAG: @per_thread = thread_local global i64 1{{$}}
 ; CHECK-DAG: @new = global i64 1{{$}}
+; CHECK-DAG: @aliased = global i64 1, !hearth.heat
 ; CHECK-DAG: @written = linkonce_odr global i64 0, comdat, align 8, !hearth.heat
 ; CHECK:     define i32 @call(ptr %object) {{.*}}!hearth.heat ![[CALL:[0-9]+]]
 ; CHECK:     %vtable = load ptr, ptr %object{{.*}} !prof ![[VTABLES:[0-9]+]]
@@ -41,6 +42,7 @@ call:500:10
 @objects object=pointers region=1 size=8
 @objects object=idle region=1 size=8
 @objects object=own region=2 size=8
+@objects object=alias region=2 size=8
 @objects object=written region=2 size=8
 @accesses object=dense kind=1 thread=1 count=400
 @accesses object=dense kind=1 thread=2 count=400
@@ -59,6 +61,8 @@ $written = comdat any
 @own = global i64 1, section "mine"
 @per_thread = thread_local global i64 1
 @new = global i64 1
+@aliased = global i64 1
+@alias = weak alias i64, ptr @aliased
 @written = linkonce_odr global i64 0, comdat, align 8
 
 define i32 @call(ptr %object) !dbg !3 {
