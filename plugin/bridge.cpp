@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -82,28 +83,43 @@ bool bridge_wants_remarks(LLVMModuleRef module) {
            context.getDiagHandlerPtr()->isAnyRemarkEnabled(PASS_NAME);
 }
 
-static const Instruction *first_located_user(const Value *value) {
-    for (const User *user : value->users()) {
-        const auto *found =
-            isa<ConstantExpr>(user) ? first_located_user(user) : dyn_cast<Instruction>(user);
-        if (found && found->getDebugLoc() && found->getDebugLoc().getLine())
-            return found;
+static DiagnosticLocation own_location(const Value *value) {
+    if (const auto *instruction = dyn_cast<Instruction>(value)) {
+        const DebugLoc &at = instruction->getDebugLoc();
+        return at && at.getLine() ? at : own_location(instruction->getFunction());
     }
-    return nullptr;
+    if (const auto *function = dyn_cast<Function>(value))
+        return function->getSubprogram();
+    SmallVector<DIGlobalVariableExpression *> described;
+    const auto *global = dyn_cast<GlobalVariable>(value);
+    if (global)
+        global->getDebugInfo(described);
+    if (described.empty() || !described[0]->getVariable()->getLine())
+        return {};
+    // A location has to come from a function, so a declaration of one stands in for the variable.
+    const DIGlobalVariable *variable = described[0]->getVariable();
+    DISubprogram *scope = DIBuilder(const_cast<Module &>(*global->getParent()))
+                              .createFunction(nullptr, "", "", variable->getFile(), 0, nullptr, 0);
+    return DebugLoc(DILocation::get(value->getContext(), variable->getLine(), 1, scope));
 }
 
-// A location has to come from a function, so a declaration of one stands in for the variable.
-static DiagnosticLocation location_of(GlobalVariable &global) {
-    SmallVector<DIGlobalVariableExpression *> described;
-    global.getDebugInfo(described);
-    if (described.empty() || !described[0]->getVariable()->getLine()) {
-        const Instruction *user = first_located_user(&global);
-        return user ? DiagnosticLocation(user->getDebugLoc()) : DiagnosticLocation();
+// What the compiler made up, such as a vtable, takes the line of the nearest thing that uses it, or
+// of a function that it lists.
+static DiagnosticLocation location_of(const GlobalVariable *global) {
+    SetVector<const Value *> related;
+    related.insert(global);
+    for (size_t i = 0; i < related.size(); i++) {
+        const Value *value = related[i];
+        if (DiagnosticLocation at = own_location(value); at.isValid())
+            return at;
+        if (isa<Constant>(value) && !isa<Function>(value))
+            related.insert(value->user_begin(), value->user_end());
+        if (value == global || isa<ConstantAggregate>(value))
+            for (const Value *part : cast<User>(value)->operand_values())
+                if (isa<Function, ConstantAggregate>(part))
+                    related.insert(part);
     }
-    const DIGlobalVariable *variable = described[0]->getVariable();
-    DISubprogram *scope = DIBuilder(*global.getParent())
-                              .createFunction(nullptr, "", "", variable->getFile(), 0, nullptr, 0);
-    return DebugLoc(DILocation::get(global.getContext(), variable->getLine(), 1, scope));
+    return {};
 }
 
 static void emit_remark(const BasicBlock *block, const DiagnosticLocation &at, remark_kind kind,
@@ -126,6 +142,6 @@ void bridge_remark(LLVMValueRef subject, remark_kind kind, const char *name, con
     std::unique_ptr<Function> owner(
         Function::Create(FunctionType::get(Type::getVoidTy(context), false),
                          Function::ExternalLinkage, global->getName()));
-    emit_remark(BasicBlock::Create(context, "", owner.get()), location_of(*global), kind, name,
+    emit_remark(BasicBlock::Create(context, "", owner.get()), location_of(global), kind, name,
                 message);
 }

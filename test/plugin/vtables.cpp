@@ -9,6 +9,8 @@
 // RUN: %{build} $(hearth flags %t/prof) -Rpass-missed=hearth 2>&1 \
 // RUN:     | FileCheck %s --check-prefix=MISSED
 // RUN: %{code} | FileCheck %s --check-prefix=FUNCTION
+// RUN: clang++ -O2 -c %S/Inputs/shapes.cpp -o %t/shapes.o $(hearth flags %t/prof) \
+// RUN:     -Rpass-missed=hearth 2>&1 | FileCheck %s --check-prefix=MADE-UP
 
 // REMARK: main.cpp:3:{{.*}} virtual call may compare against 1 sampled vtable
 // VTABLE:      leaq {{.*}} <_ZTV6Square+0x10>
@@ -16,6 +18,8 @@
 // VTABLE:      imull
 // MISSED: main.cpp:3:{{.*}} virtual call cannot compare vtables without -flto -fwhole-program-vtables
 // FUNCTION: leaq {{.*}} <_ZNK6Square4areaEv>
+// MADE-UP-DAG: shapes.{{cpp|h}}:{{.*}} remark: '_ZTV4Line' is not placed
+// MADE-UP-DAG: shapes.{{cpp|h}}:{{.*}} remark: '_ZTS4Line' is not placed
 
 // clang-format off
 //--- main.cpp
