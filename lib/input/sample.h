@@ -17,6 +17,12 @@ struct access {
     uint32_t latency;
 };
 
+// What perf's text says of a sample's `ip`: SYMBOL+OFFSET (FILE). All empty if it does not.
+struct landmark {
+    struct text symbol, file;
+    uint64_t offset;
+};
+
 // What a format leaves out.
 #define PID_UNKNOWN UINT32_MAX
 #define TIME_UNKNOWN UINT64_MAX
@@ -33,6 +39,7 @@ struct sample {
     uint64_t period;
     uint64_t repeats; // how many identical samples this one stands for
     uint64_t ip;
+    struct landmark landmark;
     bool in_kernel;
     bool malformed;
 

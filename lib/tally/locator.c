@@ -7,6 +7,18 @@ void locator_refresh(struct locator *locator) {
     locator->space = NULL;
 }
 
+static const struct space *choose_space(struct locator *locator, const struct sample *sample,
+                                        const struct space *recorded) {
+    if (recorded->mappings || !sample->landmark.file.size || sample_is_in_kernel(sample) ||
+        locator->processes->catalog->options->like_llvm_profgen ||
+        space_place(recorded, sample->ip).is_code)
+        return recorded;
+    const struct space *space = landmarks_space(&locator->landmarks, locator->processes, sample);
+    // Its branches can still lead into a binary that is taken to lie where it was linked.
+    return !space || (!space->images && recorded->images && sample->branch_count) ? recorded
+                                                                                  : space;
+}
+
 void locator_enter(struct locator *locator, const struct sample *sample) {
     struct recent_thread *thread = &locator->threads[sample->tid % RECENT_THREADS];
     const struct residence *residence = &thread->residence;
@@ -14,9 +26,10 @@ void locator_enter(struct locator *locator, const struct sample *sample) {
         sample->order < residence->first_order || sample->order > residence->last_order)
         *thread = (struct recent_thread){sample->pid, sample->tid,
                                          processes_find(locator->processes, sample)};
-    if (locator->space != residence->space)
+    const struct space *space = choose_space(locator, sample, residence->space);
+    if (locator->space != space)
         memset(locator->places, 0, sizeof(locator->places));
-    locator->space = residence->space;
+    locator->space = space;
     locator->pid = residence->pid;
 }
 
@@ -86,5 +99,6 @@ struct place locator_sample_place(struct locator *locator, const struct sample *
 }
 
 void locator_deinit(struct locator *locator) {
+    landmarks_deinit(&locator->landmarks);
     buffer_deinit(&locator->frame_file);
 }

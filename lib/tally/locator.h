@@ -2,7 +2,7 @@
 // every address lies near the last. A locator belongs to one thread.
 #pragma once
 
-#include "tally/processes.h"
+#include "tally/landmarks.h"
 
 enum { RECENT_PLACES = 8, RECENT_THREADS = 64 };
 
@@ -18,6 +18,7 @@ struct locator {
     struct place places[RECENT_PLACES];
     unsigned next_place;
     struct recent_thread threads[RECENT_THREADS];
+    struct landmarks landmarks;
 
     struct buffer frame_file;
     const struct module *frame_module;

@@ -42,12 +42,12 @@ static struct space inherit_space(struct processes *processes, uint32_t pid) {
     return (struct space){known->mappings, known->images, ++processes->space_count};
 }
 
-static void add_image(struct processes *processes, struct space *space, const struct module *module,
-                      uint64_t bias) {
+void space_add_image(struct space *space, struct arena *arena, const struct module *module,
+                     uint64_t bias) {
     const struct binary_info *binary = module_binary(module);
     struct span image = {bias + image_start(binary), bias + image_end(binary), module, bias};
     if (image_end(binary) >> TAG_SHIFT == 0)
-        space->images = span_tree_put(&processes->arena, space->images, image);
+        space->images = span_tree_put(arena, space->images, image);
 }
 
 static void add_mapping(struct processes *processes, struct space *space,
@@ -61,7 +61,7 @@ static void add_mapping(struct processes *processes, struct space *space,
         return;
     uint64_t bias;
     if (image_find_bias(module_binary(module), mapping, &bias))
-        add_image(processes, space, module, bias);
+        space_add_image(space, &processes->arena, module, bias);
 }
 
 static void apply_mapping(struct processes *processes, const struct change *mapping) {
@@ -134,7 +134,7 @@ void processes_init(struct processes *processes, struct catalog *catalog,
         .catalog = catalog, .recording = recording, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct space gathered = {0};
     VECTOR_FOR_EACH (module, &catalog->assumed)
-        add_image(processes, &gathered, *module, 0);
+        space_add_image(&gathered, &processes->arena, *module, 0);
     set_space(processes, PID_UNKNOWN, 0, gathered);
 }
 

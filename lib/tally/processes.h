@@ -16,6 +16,9 @@ struct space {
     uint64_t number;                // the same until the next exec; 0 for the gathered space
 };
 
+void space_add_image(struct space *space, struct arena *arena, const struct module *module,
+                     uint64_t bias);
+
 struct epoch {
     uint64_t order;
     const struct space *space;

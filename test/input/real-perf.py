@@ -35,6 +35,7 @@ for options in [], ["-g"]:
             ["-F", "comm,event,ip,dso"], ["-F", "+pid,+srcline", "--ns"]:
         text = perf("script", "--show-mmap-events", "--show-task-events", *fields)
         same(profile_of(save("perf.txt", text)), expected)
+    same(profile_of(save("plain.txt", perf("script"))), expected)
     same(profile_of(save("dump.txt", perf("report", "-D"))), expected)
 
 piped = record(output="-")

@@ -60,6 +60,14 @@ for forms in TIMER_FORMS, BRANCH_FORMS:
             assert profile_of(saved) == expected, saved
 same(convert("perf.txt").heads, {"alpha": 3, "beta": 1})
 
+# Without mappings, the symbols tell where the binary was loaded, but only if they fit it.
+for form in TIMER_FORMS[3], TIMER_FORMS[4], BRANCH_FORMS[3]:
+    unmapped = text(*form).split("\n", 1)[1]
+    for saved in [unmapped, *as_saved(unmapped)]:
+        assert profile_of(saved) == profile_of(text(*form)), saved
+    moved = convert(save("perf.txt", unmapped.replace("beta+0x0", "beta+0x1")))
+    same((moved.used, list(moved.totals)), (3, ["alpha"]))
+
 # Some versions of perf print each frame as an offset in its file.
 offset = app.symbols["alpha"][0] - next(a - o for flags, o, a, _ in app.segments if flags & 1)
 frames = f"{mapping}\n" + f"{TIMED}\n\t{offset:16x} alpha ({app.path})\n\n" * 2

@@ -43,6 +43,8 @@ static void read_frame(struct sample_reader *reader, struct text line) {
     line = text_trim(line);
     if (text_ends_with(line, "(inlined)") || !text_take_hex(&line, &address))
         return;
+    if (!reader->callers.count && address > UINT32_MAX) // less can be an offset in the file
+        script_read_landmark(&reader->sample, line);
     struct text file = line;
     if (text_ends_with(line, ")") && text_take_through(&file, "(/"))
         file = (struct text){file.data - 1, file.size};
