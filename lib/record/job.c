@@ -137,10 +137,11 @@ bool job_should_stop(const struct job *job) {
     return job->stopped_by && (job->stop_request || is_foreground_job());
 }
 
+// The terminal's own signal may still be pending. Raising first makes one stop of the two.
 void job_stop(struct job *job) {
     sigset_t set = only(job->stopped_by), before;
-    sigprocmask(SIG_UNBLOCK, &set, &before);
     raise(job->stopped_by);
+    sigprocmask(SIG_UNBLOCK, &set, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
     job->stopped_by = job->stop_request = 0;
 }
