@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 #define PMUS "/sys/bus/event_source/devices/"
+#define ANY_BRANCHES "branches:u"
 
-enum { PROBE_PERIOD = 1000003, AMD_TAKEN_BRANCHES = 0xc4 };
+enum { BRANCH_PERIOD = 100003, AMD_TAKEN_BRANCHES = 0xc4 };
 
 const char *const tool_programs[TOOL_COUNT] = {
     [TOOL_PERF] = "perf",  [TOOL_CLANG] = "clang",      [TOOL_CLANG_22] = "clang-22",
@@ -36,7 +37,7 @@ static enum availability try_event(uint32_t type, uint64_t config, bool with_bra
         .type = type,
         .size = sizeof(event),
         .config = config,
-        .sample_period = PROBE_PERIOD,
+        .sample_period = BRANCH_PERIOD,
         .sample_type = PERF_SAMPLE_IP | (with_branches ? PERF_SAMPLE_BRANCH_STACK : 0),
         .branch_sample_type = with_branches ? PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY : 0,
         .disabled = 1,
@@ -63,7 +64,7 @@ static void survey_branch_sampling(struct host *host) {
         uint64_t config;
     } events[] = {
         {"cpu/branch-brs/u", PMUS "cpu/events/branch-brs", PERF_TYPE_RAW, AMD_TAKEN_BRANCHES},
-        {"branches:u", PMUS, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+        {ANY_BRANCHES, PMUS, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
         {"cycles:u", PMUS, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
     };
     for (size_t i = 0; i < ARRAY_COUNT(events) && host->branch_sampling != PRESENT; i++) {
@@ -112,6 +113,23 @@ static void find_version(const char *program, char *version, size_t size) {
         snprintf(version, size, "%s", *found ? found : "present");
 }
 
+// Branch stacks hold taken branches, so counting those samples them most evenly. The event has a
+// name on each kind of processor, which this machine's perf may or may not know.
+static void prefer_taken_branches(struct host *host) {
+    static const char *const events[] = {"br_inst_retired.near_taken:uP", "ex_ret_brn_tkn:u",
+                                         "br_retired:u"};
+    if (host->branch_sampling != PRESENT || strcmp(host->branch_event, ANY_BRANCHES) != 0)
+        return;
+    for (size_t i = 0; i < ARRAY_COUNT(events); i++) {
+        SCOPED(freep) char *command =
+            xasprintf("perf record --dry-run -e %s >/dev/null 2>&1", events[i]);
+        if (system(command) == 0) { // NOLINT(bugprone-command-processor): a fixed command
+            host->branch_event = events[i];
+            return;
+        }
+    }
+}
+
 static struct error *check_look_ahead(void) {
     SCOPED(emulator_destroyp) struct emulator *emulator = NULL;
     TRY(emulator_create(&emulator));
@@ -123,6 +141,7 @@ void host_survey(struct host *host) {
                           .cannot_look_ahead = check_look_ahead()};
     survey_processor(host);
     survey_perf_events(host);
+    prefer_taken_branches(host);
     for (size_t i = 0; i < TOOL_COUNT; i++)
         find_version(tool_programs[i], host->versions[i], sizeof(host->versions[i]));
 }
@@ -145,7 +164,7 @@ struct advice host_advise(const struct host *host) {
     if (has_perf && host->branch_sampling == PRESENT)
         return (struct advice){
             .command = xasprintf("perf record -e %s -j any,u -c %d -o perf.data -- COMMAND",
-                                 host->branch_event, PROBE_PERIOD),
+                                 host->branch_event, BRANCH_PERIOD),
             .data_command =
                 host->memory_sampling == PRESENT ? "perf mem record -o mem.data -- COMMAND" : NULL,
             .reason = "the hardware samples branches",
