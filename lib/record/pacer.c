@@ -10,8 +10,11 @@ enum { REMEMBERED_ROUNDS = 64, FIRST_GUESS = 60 * MICROSECOND };
 // A round in which the recorder lost its processor must not silence it for long.
 enum { MOST_COST_RATIO = 8 };
 
+// The overhead is a limit, and a pause also leaves the thread's caches colder.
+static const double allowance_used = 0.9;
+
 struct pacer pacer_make(double overhead, uint64_t seed) {
-    return (struct pacer){.overhead = overhead,
+    return (struct pacer){.overhead = overhead * allowance_used,
                           .mean_cost = FIRST_GUESS,
                           .rounds = 1,
                           .random = {seed, seed >> 16, seed >> 32}};

@@ -10,6 +10,7 @@
 #include "support/workers.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -158,26 +159,29 @@ static void note_attempt(struct recorder *recorder, pid_t pid, const struct thre
                                                     "cannot record %s", thread->name));
 }
 
-// True if the thread was running.
-static bool sample_thread(struct recorder *recorder, pid_t pid, struct thread *thread) {
-    struct task_stat stat;
-    if (!proc_task_stat(pid, thread->tid, &stat) || stat.state != 'R')
-        return false;
-    if (find_pause(recorder, thread->tid) ||
-        !pacer_chance(&recorder->pacer, thread_processor_share(thread, pid)))
-        return true;
-    memcpy(thread->name, stat.name, sizeof(thread->name));
+static void pause_thread(struct recorder *recorder, pid_t pid, const struct thread *thread) {
     struct pause pause = {.pid = pid, .tid = thread->tid};
     int code = pause_request(&pause);
     if (code != ESRCH)
         note_attempt(recorder, pid, thread, code);
     if (code)
-        return true;
+        return;
     VECTOR_PUSH(&recorder->pauses, pause);
     for (const struct pause *open; (open = find_pause(recorder, pause.tid)) && !open->is_finishing;)
         if (!handle_signal(recorder, pause.requested_at + USUAL_STOP_TIME))
             break;
-    return true;
+}
+
+// Returns the thread's share of a processor, which is the chance that it is paused.
+static double sample_thread(struct recorder *recorder, pid_t pid, struct thread *thread) {
+    struct task_stat stat;
+    if (!proc_task_stat(pid, thread->tid, &stat) || stat.state != 'R')
+        return 0;
+    memcpy(thread->name, stat.name, sizeof(thread->name));
+    double share = thread_processor_share(thread, pid);
+    if (!find_pause(recorder, thread->tid) && pacer_chance(&recorder->pacer, share))
+        pause_thread(recorder, pid, thread);
+    return share;
 }
 
 // Threads may wait for each other, so every pause is taken to delay the whole program. So is the
@@ -185,15 +189,22 @@ static bool sample_thread(struct recorder *recorder, pid_t pid, struct thread *t
 static void sample_round(struct recorder *recorder) {
     uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     unsigned running = 0;
+    double shares = 0;
     family_update(&recorder->family);
     VECTOR_FOR_EACH (process, &recorder->family.processes)
-        VECTOR_FOR_EACH (thread, &process->threads)
-            running += sample_thread(recorder, process->pid, thread);
+        VECTOR_FOR_EACH (thread, &process->threads) {
+            double share = sample_thread(recorder, process->pid, thread);
+            running += share > 0;
+            shares += share;
+        }
     uint64_t own_time = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
     uint64_t least_cost =
         running >= recorder->processors ? own_time + UNSEEN_COST : own_time / OWN_TIME_RATIO;
-    if (recorder->paused > recorder->charged || (double)least_cost > recorder->pacer.mean_cost)
-        pacer_charge(&recorder->pacer, max_u64(recorder->paused - recorder->charged, least_cost));
+    // A round with a pause stands also for those in which the threads were left in their queue.
+    double pauses =
+        (double)(recorder->paused - recorder->charged) * (running ? fmin(shares, 1) : 1);
+    if (pauses > 0 || (double)least_cost > recorder->pacer.mean_cost)
+        pacer_charge(&recorder->pacer, max_u64((uint64_t)pauses, least_cost));
     recorder->charged = recorder->paused;
 }
 
