@@ -6,13 +6,10 @@ void burst_encode(struct buffer *out, const struct access *accesses, size_t coun
     buffer_put_u32(out, BURST_MAGIC);
     buffer_put_u32(out, BURST_VERSION);
     buffer_put_u32(out, (uint32_t)count);
-    for (size_t i = 0; i < count; i++) {
-        buffer_put_u64(out, accesses[i].ip);
-        buffer_put_u64(out, accesses[i].address);
-        buffer_put_u16(out, accesses[i].size);
-        buffer_put_u8(out, accesses[i].kind);
-        buffer_put_u8(out, accesses[i].region);
-    }
+    _Static_assert(offsetof(struct access, region) == ACCESS_BYTES - 1, "not laid out as the file");
+    VECTOR_RESERVE(out, out->count + count * ACCESS_BYTES);
+    for (size_t i = 0; i < count; i++, out->count += ACCESS_BYTES)
+        memcpy(out->items + out->count, &accesses[i], ACCESS_BYTES);
 }
 
 enum burst_status burst_decode(struct cursor raw, struct access_list *accesses) {

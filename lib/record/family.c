@@ -11,6 +11,7 @@ enum { SHARE_SPAN = 40 * MILLISECOND };
 static void process_deinit(struct process *process) {
     vector_deinit(&process->threads);
     mappings_deinit(&process->mappings);
+    vector_deinit(&process->habits);
 }
 
 void family_deinit(struct family *family) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "record/mappings.h"
+#include "record/memory.h"
 #include "record/proc.h"
 #include "support/map.h"
 
@@ -21,6 +22,7 @@ struct process {
     pid_t pid;
     VECTOR(struct thread) threads; // by ID
     struct mappings mappings;
+    struct habits habits;
 };
 
 // All zero but for `root` is a family that has not been looked for yet.

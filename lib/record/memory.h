@@ -2,18 +2,20 @@
 // go to the copies, so nothing done to a view can reach the program.
 #pragma once
 
-#include "support/base.h"
+#include "support/vector.h"
 
 #include <string.h>
 #include <sys/types.h>
 
 enum { PIECE_SIZE = 2048, MOST_PIECES = 2048, PIECE_SLOTS = 2 * MOST_PIECES };
 
+enum piece_use { PIECE_UNTOUCHED, PIECE_DATA, PIECE_CODE };
+
 struct piece {
     uint64_t address;
     uint16_t generation; // the slot is free unless this is the view's
     uint16_t index;      // among the view's copies
-    bool holds_code;
+    uint8_t use;         // enum piece_use
 };
 
 struct memory {
@@ -28,6 +30,21 @@ struct memory *memory_create(void);
 
 // Forgets every copy, and views the memory of `tid` from now on.
 void memory_reset(struct memory *memory, pid_t tid);
+
+// A piece that recent bursts of one process touched, with a bit for each that did.
+struct habit {
+    uint64_t address;
+    uint8_t bursts;
+};
+
+DEFINE_VECTOR(habits, struct habit); // by address
+
+// Copies in the pieces that are likely to be touched, with one system call instead of one for each.
+// The view must be empty.
+void memory_prefetch(struct memory *memory, const struct habits *habits);
+
+// Adds what has been touched to `habits`, as the newest burst.
+void memory_learn(const struct memory *memory, struct habits *habits);
 
 // Copies up to `size` bytes of code, and returns how many are readable. A later write near them
 // fails, since whoever decoded them would not notice it.
@@ -44,7 +61,8 @@ static inline size_t memory_first_slot(uint64_t address) {
 static inline uint8_t *memory_peek(struct memory *memory, uint64_t address, size_t size) {
     const struct piece *piece = &memory->slots[memory_first_slot(address)];
     uint64_t offset = address - piece->address;
-    if (piece->generation != memory->generation || piece->holds_code || offset > PIECE_SIZE - size)
+    if (piece->generation != memory->generation || piece->use != PIECE_DATA ||
+        offset > PIECE_SIZE - size)
         return NULL;
     return memory->copies[piece->index] + offset;
 }
@@ -76,5 +94,35 @@ static inline bool memory_write(struct memory *memory, uint64_t address, const v
     if (!copy)
         return memory_write_slowly(memory, address, bytes, size);
     copy_operand(copy, bytes, size);
+    return true;
+}
+
+static inline uint64_t low_bytes(size_t size) {
+    return UINT64_MAX >> (64 - 8 * size);
+}
+
+// The same for integers of up to 8 bytes, with no branch on the size.
+static inline bool memory_load(struct memory *memory, uint64_t address, uint64_t *value,
+                               size_t size) {
+    uint64_t word;
+    const uint8_t *copy = memory_peek(memory, address, sizeof(word));
+    if (!copy) {
+        *value = 0;
+        return memory_read_slowly(memory, address, value, size);
+    }
+    memcpy(&word, copy, sizeof(word));
+    *value = word & low_bytes(size);
+    return true;
+}
+
+static inline bool memory_store(struct memory *memory, uint64_t address, uint64_t value,
+                                size_t size) {
+    uint64_t word;
+    uint8_t *copy = memory_peek(memory, address, sizeof(word));
+    if (!copy)
+        return memory_write_slowly(memory, address, &(uint64_t){value}, size);
+    memcpy(&word, copy, sizeof(word));
+    word ^= (word ^ value) & low_bytes(size);
+    memcpy(copy, &word, sizeof(word));
     return true;
 }

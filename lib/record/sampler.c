@@ -4,8 +4,9 @@
 
 #include <sys/mman.h>
 
-// In simple instructions. See docs/look-ahead.md for how it was chosen.
-enum { BURST_BUDGET = 16000 };
+// In simple instructions. Half as many yield a quarter fewer branches for a time paused, since the
+// first touch of code and data costs most. Twice as many leave a short run too few bursts.
+enum { BURST_BUDGET = 32000 };
 
 // Two samples of a burst share no range, so longer ones lose less.
 enum { SAMPLE_BRANCHES = 64 };
@@ -111,6 +112,7 @@ bool sampler_look_ahead(struct sampler *sampler, struct process *process, pid_t 
     sampler->totals.foreign += origin == ORIGIN_FOREIGN;
     if (origin != ORIGIN_PROGRAM && origin != ORIGIN_KERNEL)
         return false;
+    memory_prefetch(sampler->memory, &process->habits);
     sampler->start = emulator_frame(sampler->emulator);
     enum stop stop = run_burst(sampler, &process->mappings);
     sampler->has_new_mappings = !code_is_mapped(sampler, &process->mappings, tid);
@@ -170,24 +172,37 @@ static uint64_t stack_top(const struct frame *frame, const struct mappings *mapp
     return min_u64(end, pointer + USUAL_STACK_BYTES);
 }
 
+enum { PAGE_BYTES = 4096, KNOWN_PAGES = 128 };
+
+struct known_page {
+    uint64_t start;
+    enum region region;
+};
+
+static enum region mapped_region(const struct mappings *mappings, struct known_page *pages,
+                                 uint64_t address) {
+    struct known_page *page = &pages[address / PAGE_BYTES % KNOWN_PAGES];
+    uint64_t start = align_down(address, PAGE_BYTES);
+    if (page->start != start) {
+        const struct mapping *mapping = mappings_find(mappings, address);
+        *page =
+            (struct known_page){start, mapping ? mappings_region(mappings, mapping) : REGION_HEAP};
+    }
+    return page->region;
+}
+
 static void name_regions(struct sampler *sampler, const struct mappings *mappings) {
     uint64_t top = stack_top(&sampler->start, mappings);
     uint64_t bottom = sampler->path.lowest_stack_pointer - host_machine.red_zone;
     uint64_t thread_local = sampler->start.thread_pointer - THREAD_LOCAL_BELOW;
-    const struct mapping *mapping = NULL;
-    enum region region = REGION_HEAP;
+    struct known_page pages[KNOWN_PAGES] = {0};
     VECTOR_FOR_EACH (access, &sampler->path.accesses) {
-        if (access->address - thread_local < THREAD_LOCAL_BELOW + THREAD_LOCAL_ABOVE) {
+        if (access->address - thread_local < THREAD_LOCAL_BELOW + THREAD_LOCAL_ABOVE)
             access->region = REGION_THREAD_LOCAL;
-        } else if (access->address - bottom < top - bottom) {
+        else if (access->address - bottom < top - bottom)
             access->region = REGION_STACK;
-        } else {
-            if (!holds(mapping, access->address)) {
-                mapping = mappings_find(mappings, access->address);
-                region = mapping ? mappings_region(mappings, mapping) : REGION_HEAP;
-            }
-            access->region = region;
-        }
+        else
+            access->region = mapped_region(mappings, pages, access->address);
     }
 }
 
@@ -210,6 +225,7 @@ static void write_sample(struct sampler *sampler, struct sample *sample, struct 
 struct error *sampler_write(struct sampler *sampler, struct process *process, struct thread *thread,
                             uint64_t period) {
     write_changes(sampler, process, thread, clock_now());
+    memory_learn(sampler->memory, &process->habits);
     name_regions(sampler, &process->mappings);
     struct sample sample = {
         .pid = process->pid, .tid = thread->tid, .time = clock_now(), .period = period};

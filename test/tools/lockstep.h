@@ -98,7 +98,8 @@ static void check_accesses(const struct lockstep *pair, const struct real_instru
                            size_t *next) {
     const struct access_list *accesses = &pair->path.accesses;
     ZydisInstructionCategory category = instruction->info.meta.category;
-    if (category == ZYDIS_CATEGORY_STRINGOP)
+    if (category == ZYDIS_CATEGORY_STRINGOP || category == ZYDIS_CATEGORY_AVX2GATHER ||
+        category == ZYDIS_CATEGORY_GATHER || category == ZYDIS_CATEGORY_SCATTER)
         while (*next < accesses->count && accesses->items[*next].ip == pair->real.ip)
             ++*next;
     if (category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP ||

@@ -67,6 +67,28 @@ UNIT_TEST(a_view_keeps_writes_to_itself) {
     munmap(bytes, 3 * page);
 }
 
+UNIT_TEST(a_view_prefetches_what_bursts_often_touch) {
+    static _Alignas(PIECE_SIZE) uint8_t often[3][PIECE_SIZE], once[PIECE_SIZE];
+    SCOPED(freep) struct memory *memory = memory_create();
+    SCOPED(vector_deinit) struct habits habits = {0};
+    uint64_t value;
+    for (uint8_t burst = 0; burst < 20; burst++) {
+        often[2][0] = burst;
+        memory_reset(memory, getpid());
+        memory_prefetch(memory, &habits);
+        assert_int_equal(memory->piece_count, burst >= 3 && burst < 16 ? 3 : 0);
+        for (size_t i = 0; i < 3 && burst < 10; i++) {
+            assert_true(memory_load(memory, (uintptr_t)often[i], &value, 1));
+            assert_int_equal(value, often[i][0]);
+        }
+        if (burst == 5)
+            assert_true(memory_store(memory, (uintptr_t)once, 1, 1));
+        memory_learn(memory, &habits);
+    }
+    assert_int_equal(habits.count, 0);
+}
+
 UNIT_MAIN(cmocka_unit_test(advises_hardware_then_look_ahead_then_a_timer),
           cmocka_unit_test(paces_rounds_to_their_cost_with_jitter),
-          cmocka_unit_test(a_view_keeps_writes_to_itself))
+          cmocka_unit_test(a_view_keeps_writes_to_itself),
+          cmocka_unit_test(a_view_prefetches_what_bursts_often_touch))

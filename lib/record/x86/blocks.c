@@ -29,7 +29,7 @@ void blocks_begin_burst(struct blocks *blocks) {
 static struct block *decode(struct blocks *blocks, struct memory *memory, uint64_t address) {
     char bytes[MOST_BLOCK_BYTES];
     struct text code = {bytes, memory_fetch(memory, address, bytes, sizeof(bytes))};
-    struct operation operations[MOST_BLOCK_BYTES];
+    struct operation operations[MOST_BLOCK_BYTES + 1];
     struct block head = {.address = address, .checked_in = blocks->burst};
     while (head.size < code.size) {
         struct operation *operation = &operations[head.count];
@@ -39,11 +39,13 @@ static struct block *decode(struct blocks *blocks, struct memory *memory, uint64
         head.count++;
         head.size += operation->length;
         head.cost += operation->cost;
-        if (operation_ends_block(operation))
+        if (operation_ends_block(operation->kind))
             break;
     }
     if (!head.count)
         return NULL;
+    if (!operation_ends_block(operations[head.count - 1].kind))
+        operations[head.count++] = (struct operation){.kind = DO_END_BLOCK};
     size_t operation_bytes = head.count * sizeof(*operations);
     struct block *block = arena_alloc(&blocks->arena, sizeof(head) + operation_bytes + head.size);
     *block = head;

@@ -7,7 +7,7 @@
 #include "record/x86/operation.h"
 #include "support/arena.h"
 
-// A straight run of instructions. Only the last can branch.
+// A straight run of instructions. The last operation ends it, and only that can branch.
 struct block {
     uint64_t address;
     uint64_t checked_in;   // the last burst in which memory still held `bytes`

@@ -80,6 +80,13 @@ enum origin cpu_load(struct cpu *cpu, pid_t tid) {
     return is_in_system_call(&r) || r.eflags & FLAG_RESUME ? ORIGIN_KERNEL : ORIGIN_PROGRAM;
 }
 
+bool cpu_has_shadow_stack(pid_t tid) {
+    enum { NOTE_SHADOW_STACK = 0x204 };
+    uint64_t pointer;
+    struct iovec place = {&pointer, sizeof(pointer)};
+    return ptrace(PTRACE_GETREGSET, tid, (long)NOTE_SHADOW_STACK, &place) == 0;
+}
+
 bool system_call_get(pid_t tid, struct system_call *call) {
     struct user_regs_struct r;
     if (ptrace(PTRACE_GETREGS, tid, NULL, &r) != 0 || r.cs != CODE_SEGMENT_64 ||

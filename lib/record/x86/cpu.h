@@ -34,6 +34,9 @@ struct cpu {
 // Reads the registers of a thread in a ptrace stop.
 enum origin cpu_load(struct cpu *cpu, pid_t tid);
 
+// Whether a thread in a ptrace stop has turned its shadow stack on.
+bool cpu_has_shadow_stack(pid_t tid);
+
 const struct cpu *emulator_cpu(const struct emulator *emulator);
 
 // The width of this processor's vector registers.
@@ -41,10 +44,11 @@ unsigned cpu_vector_bytes(void);
 
 // `condition` is the low half of a Jcc opcode.
 static inline bool cpu_meets(const struct cpu *cpu, unsigned condition) {
-    bool carry = cpu->flags & FLAG_CARRY, zero = cpu->flags & FLAG_ZERO;
-    bool sign = cpu->flags & FLAG_SIGN, parity = cpu->flags & FLAG_PARITY;
-    bool less = sign != cpu->overflow;
-    unsigned met = cpu->overflow | carry << 1 | zero << 2 | (carry | zero) << 3 | sign << 4 |
-                   parity << 5 | less << 6 | (less | zero) << 7;
-    return (met >> condition / 2 ^ condition) & 1;
+    enum { OVERFLOW = 1 << 8, LESS = 1 << 9 };
+    static const uint16_t any_of[] = {OVERFLOW,  FLAG_CARRY,  FLAG_ZERO, FLAG_CARRY | FLAG_ZERO,
+                                      FLAG_SIGN, FLAG_PARITY, LESS,      LESS | FLAG_ZERO};
+    unsigned less = cpu->flags / FLAG_SIGN ^ cpu->overflow;
+    unsigned facts = cpu->flags | cpu->overflow * OVERFLOW | less * LESS;
+    bool is_negated = condition % 2;
+    return ((facts & any_of[condition / 2]) != 0) != is_negated;
 }

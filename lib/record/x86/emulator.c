@@ -13,7 +13,6 @@ struct emulator {
     struct blocks blocks;
     struct cpu *cpu;
     struct memory *memory;
-    struct path *path;
     bool catches_faults;
     struct sigaction old_actions[ARRAY_COUNT(fault_signals)];
     stack_t old_stack;
@@ -90,68 +89,73 @@ struct frame emulator_frame(const struct emulator *emulator) {
     return frame;
 }
 
-static inline uint64_t address_of(const struct cpu *cpu, const struct operation *operation) {
+// What the inner loop keeps in registers. Its address must not escape, so its users are inlined.
+struct run {
+    struct cpu *cpu;
+    struct memory *memory;
+    struct path *path;
+    uint8_t *scratch;
+    uint64_t ip;
+};
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE uint64_t address_of(const struct cpu *cpu, const struct operation *operation) {
     uint64_t offset = cpu->gpr[operation->base] + (cpu->gpr[operation->index] << operation->shift) +
                       operation->displacement;
     return cpu->gpr[operation->segment] +
            (operation->has_short_address ? (uint32_t)offset : offset);
 }
 
-static inline void note_access(struct emulator *emulator, uint64_t address, size_t size,
-                               uint8_t kind) {
-    VECTOR_PUSH(
-        &emulator->path->accesses,
-        (struct access){.ip = emulator->cpu->ip, .address = address, .size = size, .kind = kind});
+INLINE void note_access(struct run *run, uint64_t address, size_t size, uint8_t kind) {
+    VECTOR_PUSH(&run->path->accesses,
+                (struct access){.ip = run->ip, .address = address, .size = size, .kind = kind});
 }
 
-static inline bool load(struct emulator *emulator, const struct operation *operation,
-                        uint64_t *value) {
-    uint64_t address = address_of(emulator->cpu, operation), loaded = 0;
-    if (!memory_read(emulator->memory, address, &loaded, operation->size))
+INLINE bool load(struct run *run, const struct operation *operation, uint64_t *value) {
+    uint64_t address = address_of(run->cpu, operation);
+    if (!memory_load(run->memory, address, value, operation->size))
         return false;
-    note_access(emulator, address, operation->size, ACCESS_READ);
-    *value = loaded;
+    note_access(run, address, operation->size, ACCESS_READ);
     return true;
 }
 
-static inline bool read_source(struct emulator *emulator, const struct operation *operation,
-                               uint64_t *value) {
+INLINE bool read_source(struct run *run, const struct operation *operation, uint64_t *value) {
     if (operation->access & ACCESS_READ)
-        return load(emulator, operation, value);
-    *value = emulator->cpu->gpr[operation->reg] + operation->constant;
+        return load(run, operation, value);
+    *value = run->cpu->gpr[operation->reg] + operation->constant;
     return true;
 }
 
-static inline bool store(struct emulator *emulator, const struct operation *operation) {
-    uint64_t address = address_of(emulator->cpu, operation);
-    uint64_t value = emulator->cpu->gpr[operation->reg] + operation->constant;
-    if (!memory_write(emulator->memory, address, &value, operation->size))
+INLINE bool store(struct run *run, const struct operation *operation) {
+    uint64_t address = address_of(run->cpu, operation);
+    uint64_t value = run->cpu->gpr[operation->reg] + operation->constant;
+    if (!memory_store(run->memory, address, value, operation->size))
         return false;
-    note_access(emulator, address, operation->size, ACCESS_WRITE);
+    note_access(run, address, operation->size, ACCESS_WRITE);
     return true;
 }
 
-static inline bool push(struct emulator *emulator, uint64_t value) {
-    emulator->cpu->gpr[RSP] -= sizeof(value);
-    return memory_write(emulator->memory, emulator->cpu->gpr[RSP], &value, sizeof(value));
+INLINE bool push(struct run *run, uint64_t value) {
+    run->cpu->gpr[RSP] -= sizeof(value);
+    return memory_store(run->memory, run->cpu->gpr[RSP], value, sizeof(value));
 }
 
-static inline bool pop(struct emulator *emulator, uint64_t *value) {
-    uint64_t top = emulator->cpu->gpr[RSP];
-    emulator->cpu->gpr[RSP] += sizeof(*value);
-    return memory_read(emulator->memory, top, value, sizeof(*value));
+INLINE bool pop(struct run *run, uint64_t *value) {
+    uint64_t top = run->cpu->gpr[RSP];
+    run->cpu->gpr[RSP] += sizeof(*value);
+    return memory_load(run->memory, top, value, sizeof(*value));
 }
 
 // An operand that is only written is read too, since a mask may leave parts of it alone.
-static inline bool run_on_memory(struct emulator *emulator, const struct operation *operation) {
-    uint8_t *scratch = emulator->blocks.native.workspace->operand;
-    uint64_t address = address_of(emulator->cpu, operation);
-    if (!memory_read(emulator->memory, address, scratch, operation->size))
+INLINE bool run_on_memory(struct run *run, const struct operation *operation) {
+    uint64_t address = address_of(run->cpu, operation);
+    if (!memory_read(run->memory, address, run->scratch, operation->size))
         return false;
     operation->stub();
-    note_access(emulator, address, operation->size, operation->access);
+    note_access(run, address, operation->size, operation->access);
     return !(operation->access & ACCESS_WRITE) ||
-           memory_write(emulator->memory, address, scratch, operation->size);
+           memory_write(run->memory, address, run->scratch, operation->size);
 }
 
 // The elements that can move at once. An overlapping copy must see its own earlier writes.
@@ -162,39 +166,77 @@ static uint64_t string_step(const struct cpu *cpu, const struct operation *opera
     return cpu->direction || overlaps ? 1 : min_u64(left, STRING_STEP_BYTES / operation->size);
 }
 
-static bool move_string_part(struct emulator *emulator, const struct operation *operation,
-                             size_t size) {
-    uint64_t *gpr = emulator->cpu->gpr;
-    uint64_t advance = emulator->cpu->direction ? -size : size;
+INLINE bool move_string_part(struct run *run, const struct operation *operation, size_t size) {
+    uint64_t *gpr = run->cpu->gpr;
+    uint64_t advance = run->cpu->direction ? -size : size;
     uint8_t bytes[STRING_STEP_BYTES];
     if (operation->kind == DO_COPY_STRING) {
-        if (!memory_read(emulator->memory, gpr[RSI], bytes, size))
+        if (!memory_read(run->memory, gpr[RSI], bytes, size))
             return false;
-        note_access(emulator, gpr[RSI], size, ACCESS_READ);
+        note_access(run, gpr[RSI], size, ACCESS_READ);
         gpr[RSI] += advance;
     } else {
         for (size_t i = 0; i < size; i += operation->size)
             copy_operand(bytes + i, &gpr[RAX], operation->size);
     }
-    if (!memory_write(emulator->memory, gpr[RDI], bytes, size))
+    if (!memory_write(run->memory, gpr[RDI], bytes, size))
         return false;
-    note_access(emulator, gpr[RDI], size, ACCESS_WRITE);
+    note_access(run, gpr[RDI], size, ACCESS_WRITE);
     gpr[RDI] += advance;
     return true;
 }
 
-static enum stop run_string(struct emulator *emulator, const struct operation *operation) {
-    uint64_t once = 1, *left = operation->detail ? &emulator->cpu->gpr[RCX] : &once;
+INLINE enum stop run_string(struct run *run, const struct operation *operation) {
+    uint64_t once = 1, *left = operation->detail ? &run->cpu->gpr[RCX] : &once;
     while (*left) {
-        if (emulator->path->budget <= 0)
+        if (run->path->budget <= 0)
             return STOP_FULL_LENGTH;
-        uint64_t count = string_step(emulator->cpu, operation, *left);
-        if (!move_string_part(emulator, operation, count * operation->size))
+        uint64_t count = string_step(run->cpu, operation, *left);
+        if (!move_string_part(run, operation, count * operation->size))
             return STOP_MEMORY;
-        emulator->path->budget -= (int64_t)(1 + count * operation->size / STRING_BYTES_PER_COST);
+        run->path->budget -= (int64_t)(1 + count * operation->size / STRING_BYTES_PER_COST);
         *left -= count;
     }
     return STOP_NONE;
+}
+
+static bool is_lane_on(const struct cpu *cpu, const struct operation *operation, size_t lane) {
+    if (operation->lanes.mask_is_vector)
+        return cpu->vectors[operation->lanes.mask][(lane + 1) * operation->size - 1] >> 7;
+    return cpu->masks[operation->lanes.mask] >> lane & 1;
+}
+
+static uint64_t lane_address(const struct cpu *cpu, const struct operation *operation,
+                             size_t lane) {
+    size_t size = operation->lanes.index_size;
+    uint64_t index = 0;
+    copy_operand(&index, cpu->vectors[operation->lanes.indices] + lane * size, size);
+    if (size == sizeof(int32_t))
+        index = (int32_t)index;
+    return address_of(cpu, operation) + (index << operation->shift);
+}
+
+INLINE bool run_lanes(struct run *run, const struct operation *operation) {
+    struct lanes lanes = operation->lanes;
+    uint8_t *data = run->cpu->vectors[lanes.data];
+    size_t size = operation->size;
+    bool is_gather = operation->access & ACCESS_READ;
+    for (size_t lane = 0; lane < lanes.count; lane++) {
+        if (!is_lane_on(run->cpu, operation, lane))
+            continue;
+        uint64_t address = lane_address(run->cpu, operation, lane);
+        if (is_gather ? !memory_read(run->memory, address, data + lane * size, size)
+                      : !memory_write(run->memory, address, data + lane * size, size))
+            return false;
+        note_access(run, address, size, operation->access);
+    }
+    if (is_gather)
+        memset(data + lanes.count * size, 0, VECTOR_BYTES - lanes.count * size);
+    if (lanes.mask_is_vector)
+        memset(run->cpu->vectors[lanes.mask], 0, VECTOR_BYTES);
+    else
+        run->cpu->masks[lanes.mask] = 0;
+    return true;
 }
 
 static void zero_vectors_from(struct cpu *cpu, size_t first_byte) {
@@ -203,56 +245,65 @@ static void zero_vectors_from(struct cpu *cpu, size_t first_byte) {
             memset(cpu->vectors[i] + lane, 0, 16);
 }
 
-static inline enum stop take_branch(struct emulator *emulator, const struct operation *operation,
-                                    uint64_t target) {
-    VECTOR_PUSH(&emulator->path->branches, (struct branch){emulator->cpu->ip, target});
-    emulator->path->ends_in_call_or_return = operation->kind >= DO_CALL;
-    emulator->path->lowest_stack_pointer =
-        min_u64(emulator->path->lowest_stack_pointer, emulator->cpu->gpr[RSP]);
-    emulator->cpu->ip = target;
+INLINE enum stop take_branch(struct run *run, const struct operation *operation, uint64_t target) {
+    VECTOR_PUSH(&run->path->branches, (struct branch){run->ip, target});
+    run->path->ends_in_call_or_return = operation->kind >= DO_CALL;
+    run->path->lowest_stack_pointer = min_u64(run->path->lowest_stack_pointer, run->cpu->gpr[RSP]);
+    run->ip = target;
     return STOP_NONE;
 }
 
-static inline __attribute__((always_inline)) enum stop execute(struct emulator *emulator,
-                                                               const struct operation *operation) {
-    struct cpu *cpu = emulator->cpu;
+INLINE enum stop execute(struct run *run, enum operation_kind kind,
+                         const struct operation *operation) {
+    struct cpu *cpu = run->cpu;
     uint64_t value;
     bool done = true;
-    switch ((enum operation_kind)operation->kind) {
+    switch (kind) {
     case DO_NOTHING:
+    case DO_END_BLOCK:
         break;
     case DO_NATIVE:
         operation->stub();
         break;
     case DO_NATIVE_ON_MEMORY:
-        done = run_on_memory(emulator, operation);
+        done = run_on_memory(run, operation);
         break;
     case DO_ADDRESS:
         cpu->gpr[operation->reg] = address_of(cpu, operation);
         break;
+    case DO_MOVE:
+        cpu->gpr[operation->reg] = cpu->gpr[operation->base] & operation->constant;
+        break;
     case DO_LOAD:
-        done = load(emulator, operation, &cpu->gpr[operation->reg]);
+        done = load(run, operation, &cpu->gpr[operation->reg]);
         break;
     case DO_STORE:
-        done = store(emulator, operation);
+        done = store(run, operation);
         break;
     case DO_PUSH:
-        done = read_source(emulator, operation, &value) && push(emulator, value);
+        done = read_source(run, operation, &value) && push(run, value);
         break;
     case DO_POP:
-        done = pop(emulator, &cpu->gpr[operation->reg]);
+        done = pop(run, &cpu->gpr[operation->reg]);
         break;
     case DO_LEAVE:
         cpu->gpr[RSP] = cpu->gpr[RBP];
-        done = pop(emulator, &cpu->gpr[RBP]);
+        done = pop(run, &cpu->gpr[RBP]);
         break;
     case DO_COPY_STRING:
     case DO_FILL_STRING: {
-        enum stop stop = run_string(emulator, operation);
+        enum stop stop = run_string(run, operation);
         if (stop)
             return stop;
         break;
     }
+    case DO_GATHER_OR_SCATTER:
+        done = run_lanes(run, operation);
+        break;
+    case DO_READ_SHADOW_STACK: // as every C++ exception does; without one, it has no effect
+        if (cpu_has_shadow_stack(run->memory->tid))
+            return STOP_UNSUPPORTED;
+        break;
     case DO_SET_DIRECTION:
         cpu->direction = operation->detail;
         break;
@@ -261,71 +312,77 @@ static inline __attribute__((always_inline)) enum stop execute(struct emulator *
         break;
     case DO_JUMP_IF:
         if (cpu_meets(cpu, operation->detail))
-            return take_branch(emulator, operation, operation->constant);
+            return take_branch(run, operation, operation->constant);
         break;
     case DO_JUMP_IF_NO_COUNT:
         if (!cpu->gpr[RCX])
-            return take_branch(emulator, operation, operation->constant);
+            return take_branch(run, operation, operation->constant);
         break;
     case DO_JUMP:
-        if (!read_source(emulator, operation, &value))
+        if (!read_source(run, operation, &value))
             return STOP_MEMORY;
-        return take_branch(emulator, operation, value);
+        return take_branch(run, operation, value);
     case DO_CALL:
-        if (!read_source(emulator, operation, &value) ||
-            !push(emulator, cpu->ip + operation->length))
+        if (!read_source(run, operation, &value) || !push(run, run->ip + operation->length))
             return STOP_MEMORY;
-        return take_branch(emulator, operation, value);
+        return take_branch(run, operation, value);
     case DO_RETURN:
-        if (!pop(emulator, &value))
+        if (!pop(run, &value))
             return STOP_MEMORY;
         cpu->gpr[RSP] += operation->constant;
-        return take_branch(emulator, operation, value);
+        return take_branch(run, operation, value);
     case DO_STOP:
         return operation->detail;
     }
     if (!done)
         return STOP_MEMORY;
-    cpu->ip += operation->length;
+    run->ip += operation->length;
     return STOP_NONE;
 }
 
+INLINE enum stop run_block(struct run *run, const struct block *block) {
+    for (const struct operation *operation = block->operations;; operation++) {
+        enum operation_kind kind = operation->kind;
+        enum stop stop = execute(run, kind, operation);
+        if (stop || operation_ends_block(kind))
+            return stop;
+    }
+}
+
 // Out of line, so that its variables need not survive a siglongjmp and can stay in registers.
-static __attribute__((noinline)) enum stop run_blocks(struct emulator *emulator,
+static __attribute__((noinline)) enum stop run_blocks(struct emulator *emulator, struct path *path,
                                                       size_t branch_count) {
-    struct path *path = emulator->path;
+    struct blocks *blocks = &emulator->blocks;
+    struct run run = {emulator->cpu, emulator->memory, path, blocks->native.workspace->operand,
+                      emulator->cpu->ip};
     struct block *first = NULL, **link = &first;
     while (path->branches.count < branch_count) {
         if (path->budget <= 0)
             return STOP_FULL_LENGTH;
         struct block *block = *link;
-        uint64_t ip = emulator->cpu->ip;
-        if (!block || block->address != ip || block->checked_in != emulator->blocks.burst)
-            block = *link = blocks_find(&emulator->blocks, emulator->memory, ip, block);
-        if (!block)
-            return STOP_MEMORY;
-        for (size_t i = 0; i < block->count; i++) {
-            enum stop stop = execute(emulator, &block->operations[i]);
-            if (stop)
-                return stop;
-        }
+        if (!block || block->address != run.ip || block->checked_in != blocks->burst)
+            block = *link = blocks_find(blocks, run.memory, run.ip, block);
+        enum stop stop = block ? run_block(&run, block) : STOP_MEMORY;
+        run.cpu->ip = run.ip;
+        if (stop)
+            return stop;
         path->budget -= block->cost;
-        link = &block->next[emulator->cpu->ip != ip + block->size];
+        link = &block->next[run.ip != block->address + block->size];
     }
     return STOP_NONE;
 }
 
-static enum stop run_catching_faults(struct emulator *emulator, size_t branch_count) {
+static enum stop run_catching_faults(struct emulator *emulator, struct path *path,
+                                     size_t branch_count) {
     if (sigsetjmp(emulator->on_fault, false))
         return STOP_FAULT;
-    return run_blocks(emulator, branch_count);
+    return run_blocks(emulator, path, branch_count);
 }
 
 enum stop emulator_run(struct emulator *emulator, struct path *path, size_t branch_count) {
-    emulator->path = path;
     unsigned own_mxcsr = _mm_getcsr();
     _mm_setcsr(emulator->cpu->mxcsr);
-    enum stop stop = run_catching_faults(emulator, branch_count);
+    enum stop stop = run_catching_faults(emulator, path, branch_count);
     emulator->cpu->mxcsr = _mm_getcsr();
     _mm_setcsr(own_mxcsr);
     return stop;

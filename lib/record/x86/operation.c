@@ -32,9 +32,9 @@ static void set_address(struct operation *operation, const struct decoded *instr
         operation->shift = __builtin_ctz(memory->scale);
     }
     operation->has_short_address = instruction->info.address_width == 32;
-    if (memory->type == ZYDIS_MEMOP_TYPE_MEM && memory->segment == ZYDIS_REGISTER_FS)
+    if (memory->type != ZYDIS_MEMOP_TYPE_AGEN && memory->segment == ZYDIS_REGISTER_FS)
         operation->segment = FS_BASE;
-    if (memory->type == ZYDIS_MEMOP_TYPE_MEM && memory->segment == ZYDIS_REGISTER_GS)
+    if (memory->type != ZYDIS_MEMOP_TYPE_AGEN && memory->segment == ZYDIS_REGISTER_GS)
         operation->segment = GS_BASE;
 }
 
@@ -72,15 +72,17 @@ static bool decode_move(struct operation *operation, const struct decoded *instr
         operation->kind = DO_LOAD;
         return true;
     }
+    if (is_wide_gpr(from)) {
+        operation->kind = DO_MOVE;
+        operation->base = gpr_number(from->reg.value);
+        operation->constant = to->size == 32 ? UINT32_MAX : UINT64_MAX;
+        return true;
+    }
     operation->kind = DO_ADDRESS;
     operation->has_short_address |= to->size == 32;
     if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         operation->displacement = from->imm.value.s;
-    else if (is_wide_gpr(from))
-        operation->base = gpr_number(from->reg.value);
-    else
-        return from->type == ZYDIS_OPERAND_TYPE_MEMORY;
-    return true;
+    return from->type != ZYDIS_OPERAND_TYPE_REGISTER;
 }
 
 static bool decode_string(struct operation *operation, const struct decoded *instruction) {
@@ -91,6 +93,28 @@ static bool decode_string(struct operation *operation, const struct decoded *ins
     operation->detail = (info->attributes & ZYDIS_ATTRIB_HAS_REP) != 0;
     return (opcode == 0xa4 || opcode == 0xaa) && info->address_width == 64 &&
            !(info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_REPNE));
+}
+
+// AVX2 has DATA, MEMORY, MASK. AVX-512 has the mask in the middle, and a scatter's data last.
+static bool decode_lanes(struct operation *operation, const struct decoded *instruction) {
+    const ZydisDecodedInstruction *info = &instruction->info;
+    const ZydisDecodedOperand *operands = instruction->operands;
+    if (info->opcode > 0xa3 || operation->has_short_address)
+        return false; // the higher opcodes only prefetch
+    bool is_avx2 = info->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+    unsigned index_size = info->opcode & 1 ? 8 : 4;
+    operation->kind = DO_GATHER_OR_SCATTER;
+    operation->shift = __builtin_ctz(instruction->memory->mem.scale);
+    operation->lanes = (struct lanes){
+        .data = ZydisRegisterGetId(operands[instruction->memory == operands ? 2 : 0].reg.value),
+        .indices = ZydisRegisterGetId(instruction->memory->mem.index),
+        .mask = ZydisRegisterGetId(operands[is_avx2 ? 2 : 1].reg.value),
+        .count = info->avx.vector_length / 8 / max_u64(index_size, operation->size),
+        .index_size = index_size,
+        .mask_is_vector = is_avx2,
+    };
+    operation->cost = operation->lanes.count;
+    return true;
 }
 
 // AMD obeys this on a branch, and Intel does not.
@@ -170,6 +194,9 @@ static bool decode_special(struct operation *operation, const struct decoded *in
         operation->kind = DO_ZERO_UPPER;
         operation->size = info->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER ? 16 : 0;
         return true;
+    case ZYDIS_MNEMONIC_RDSSPQ:
+        operation->kind = DO_READ_SHADOW_STACK;
+        return true;
     case ZYDIS_MNEMONIC_SYSCALL:
         stop(operation, STOP_SYSTEM_CALL);
         return true;
@@ -188,6 +215,8 @@ static bool decode_special(struct operation *operation, const struct decoded *in
         return decode_branch(operation, instruction, DO_JUMP_IF, next);
     if (info->meta.category == ZYDIS_CATEGORY_STRINGOP)
         return decode_string(operation, instruction);
+    if (instruction->memory && instruction->memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
+        return decode_lanes(operation, instruction);
     operation->kind = DO_NOTHING;
     return has_no_effect(info);
 }

@@ -7,7 +7,8 @@ enum operation_kind {
     DO_NOTHING,
     DO_NATIVE,
     DO_NATIVE_ON_MEMORY,
-    DO_ADDRESS, // LEA, and moves of registers and constants, which are addresses too
+    DO_ADDRESS, // LEA, and moves of constants, which are addresses too
+    DO_MOVE,    // of the bits of `base` that `constant` has
     DO_LOAD,
     DO_STORE,
     DO_PUSH,
@@ -15,15 +16,25 @@ enum operation_kind {
     DO_LEAVE,
     DO_COPY_STRING,
     DO_FILL_STRING,
+    DO_GATHER_OR_SCATTER,
+    DO_READ_SHADOW_STACK,
     DO_SET_DIRECTION,
     DO_ZERO_UPPER,
     // The rest end a block.
+    DO_END_BLOCK, // no instruction, but the end of a block that is too long
     DO_JUMP_IF,
     DO_JUMP_IF_NO_COUNT,
     DO_JUMP,
     DO_CALL,
     DO_RETURN,
     DO_STOP,
+};
+
+// The registers of a gather or a scatter.
+struct lanes {
+    uint8_t data, indices, mask;
+    uint8_t count, index_size;
+    bool mask_is_vector;
 };
 
 // The source of a store, a push or a branch is memory if `access` reads, else `reg` + `constant`.
@@ -41,11 +52,12 @@ struct operation {
     union {
         uint64_t constant;
         native_stub *stub;
+        struct lanes lanes;
     };
 };
 
-static inline bool operation_ends_block(const struct operation *operation) {
-    return operation->kind >= DO_JUMP_IF;
+static inline bool operation_ends_block(enum operation_kind kind) {
+    return kind >= DO_END_BLOCK;
 }
 
 // Decodes the first instruction of `code`, which lies at `address`. False if it is cut short.

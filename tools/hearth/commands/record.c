@@ -12,7 +12,7 @@
 enum { OPTION_OVERHEAD = OPTION_LONG_ONLY, OPTION_DURATION };
 
 // With fewer bursts, two recordings of one run give visibly different profiles.
-enum { ENOUGH_BURSTS = 500, DEFAULT_OVERHEAD = 2, MOST_SUGGESTED_OVERHEAD = 50 };
+enum { ENOUGH_BURSTS = 200, DEFAULT_OVERHEAD = 2, MOST_SUGGESTED_OVERHEAD = 50 };
 
 static void print_details(const struct record_result *result) {
     static const char *const stop_names[STOP_COUNT] = {
@@ -125,7 +125,8 @@ const struct command record_command = {
     .options =
         (const struct command_option[]){
             {'o', "output", "FILE", "write the recording here (default: perf.data)"},
-            {OPTION_OVERHEAD, "overhead", "PERCENT", "slow the program by this much (default: 2)"},
+            {OPTION_OVERHEAD, "overhead", "PERCENT",
+             "slow the program by at most this (default: 2)"},
             {'p', "pid", "PID", "record a running process, until it ends or until Ctrl-C"},
             {OPTION_DURATION, "duration", "SECONDS", "with -p, stop recording after this long"},
             {'g', "call-graph", NULL, "record call stacks too, for context-sensitive profiles"},
