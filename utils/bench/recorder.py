@@ -6,13 +6,15 @@ as Callgrind gives it sooner. llvm-profgen turns both into profiles. Files are l
 """
 import argparse
 import collections
+import dataclasses
 import re
-import statistics
 import subprocess
 from pathlib import Path
 
 from gain import PACKAGES, PROGRAMS, Program, print_row, run
 from measure import BUILD, HEARTH, Command, interleave, prepare, speed_up
+
+TIMED_LENGTH = 5  # in trials
 
 
 def count_exactly(command: Command, binary: Path) -> Path:
@@ -52,23 +54,21 @@ def measure(program: Program, folder: Path, pairs: int) -> None:
     run(*program.compiler(), "-gdwarf-4", "-fdebug-info-for-profiling", "-no-pie", "-o", binary)
     truth = profile_of(binary, "--unsymbolized-profile", count_exactly(program.trial(binary), binary))
 
-    plain = program.training(binary)
-    recorded: Command = [HEARTH, "record", "--verbose", "-o", recording, "--", *plain]
-    rates, lengths, likenesses = [], [], []
-    for _ in range(3):
-        report = subprocess.run(recorded, check=True, capture_output=True, text=True).stderr
-        full, paused, branches, bursts = (
-            float(re.findall(rf"([\d.]+) {label}", report)[0])
-            for label in ("bursts? reached", "ms of pauses", "branches", r"bursts? \("))
-        rates.append(branches / paused)
-        lengths.append(full / bursts)
-        likenesses.append(similarity(truth, profile_of(binary, "--perfdata", recording)))
+    record: Command = [HEARTH, "record", "--verbose", "-o", recording, "--"]
+    report = subprocess.run([*record, *program.training(binary)], check=True, capture_output=True,
+                            text=True).stderr
+    full, paused, elapsed, branches, bursts = (
+        float(re.findall(rf"([\d.]+) {label}", report)[0])
+        for label in ("bursts? reached", "ms of pauses", r"s\n", "branches", r"bursts? \("))
+    likeness = similarity(truth, profile_of(binary, "--perfdata", recording))
 
-    slowdown = speed_up(*interleave([recorded, plain], pairs))
+    # Many short runs see through noise better than a few long ones.
+    plain = dataclasses.replace(program, rounds=TIMED_LENGTH * program.rounds).trial(binary)
+    slowdown = speed_up(*interleave([[*record, *plain], plain], pairs))
     print_row(program.name,
               f"{slowdown.median - 1:.1%} ({slowdown.low - 1:.1%} to {slowdown.high - 1:.1%})",
-              f"{statistics.median(rates):,.0f}", f"{statistics.median(lengths):.0%}",
-              f"{statistics.median(likenesses):.0f}%")
+              f"{paused / 1000 / elapsed:.1%}", f"{branches / paused:,.0f}", f"{full / bursts:.0%}",
+              f"{likeness:.0f}%")
 
 
 def main() -> None:
@@ -83,9 +83,9 @@ def main() -> None:
     prepare(*PACKAGES)
     folder = BUILD / "recorder"
     folder.mkdir(exist_ok=True)
-    print_row("Program", "Slowdown", "Branches per ms of pause", "Bursts of full length",
-              "Similarity")
-    print_row(*["---"] * 5)
+    print_row("Program", "Slowdown", "Time paused", "Branches per ms of pause",
+              "Bursts of full length", "Similarity")
+    print_row(*["---"] * 6)
     for program in programs:
         measure(program, folder, args.pairs)
 
