@@ -2,11 +2,13 @@
 
 #include "record/clock.h"
 
+#include <unistd.h>
+
 // Some containers fake the file that tells of new processes, so it is not trusted for long.
 enum { MOST_ROUNDS_UNCHANGED = 16 };
 
 // The kernel counts a thread's time at scheduler ticks, so a shorter span says little.
-enum { SHARE_SPAN = 40 * MILLISECOND };
+enum { SHARE_SPAN = 40 * MILLISECOND, USUAL_WAIT_SPANS = 4 };
 
 static void process_deinit(struct process *process) {
     vector_deinit(&process->threads);
@@ -113,21 +115,33 @@ void family_update(struct family *family) {
     family->is_member = is_member;
 }
 
-double thread_processor_share(struct thread *thread, pid_t pid) {
-    if (!thread->ran)
-        thread->share = 1;
-    SCOPED(buffer_deinit) struct buffer times = {0};
-    proc_read(&times, "/proc/%d/task/%d/schedstat", pid, thread->tid);
-    struct text rest = buffer_text(&times);
-    uint64_t ran, waited;
-    if (!text_take_decimal(&rest, &ran) || !text_take_prefix(&rest, " ") ||
-        !text_take_decimal(&rest, &waited))
-        return thread->share;
-    uint64_t span = ran - thread->ran + waited - thread->waited;
-    if (span >= SHARE_SPAN && ran > thread->ran) {
-        thread->share = (double)(ran - thread->ran) / (double)span;
-        thread->ran = ran;
-        thread->waited = waited;
+struct schedule {
+    uint64_t ran, waited, turns;
+};
+
+// All zero if the kernel does not count.
+static struct schedule read_schedule(pid_t pid, pid_t tid) {
+    SCOPED(buffer_deinit) struct buffer line = {0};
+    proc_read(&line, "/proc/%d/task/%d/schedstat", pid, tid);
+    struct text rest = buffer_text(&line);
+    struct schedule schedule;
+    bool is_whole = text_take_decimal(&rest, &schedule.ran) && text_take_prefix(&rest, " ") &&
+                    text_take_decimal(&rest, &schedule.waited) && text_take_prefix(&rest, " ") &&
+                    text_take_decimal(&rest, &schedule.turns);
+    return is_whole ? schedule : (struct schedule){0};
+}
+
+double family_processor_share(struct family *family, pid_t pid, struct thread *thread) {
+    struct schedule now = read_schedule(pid, thread->tid);
+    bool awaits_first_turn = !now.turns && read_schedule(getpid(), gettid()).turns;
+    if (awaits_first_turn)
+        return 0;
+    uint64_t span = now.ran - thread->ran + now.waited - thread->waited;
+    if (span >= SHARE_SPAN && now.ran > thread->ran) {
+        thread->share = (double)(now.ran - thread->ran) / (double)span;
+        thread->ran = now.ran;
+        thread->waited = now.waited;
+        family->usual_wait += (1 - thread->share - family->usual_wait) / USUAL_WAIT_SPANS;
     }
-    return thread->share;
+    return thread->ran ? thread->share : 1 - family->usual_wait;
 }

@@ -34,6 +34,7 @@ struct family {
     struct u64_map is_member; // of every process on the machine
     struct buffer last_born;
     unsigned rounds_unchanged;
+    double usual_wait; // the part of their time that threads have lately spent in a queue
 };
 
 // Invalidates pointers to processes and threads.
@@ -44,5 +45,6 @@ void family_deinit(struct family *family);
 struct process *family_process(const struct family *family, pid_t pid);
 struct thread *process_thread(const struct process *process, pid_t tid);
 
-// Of the time that a thread has lately been ready to run, the part for which it did.
-double thread_processor_share(struct thread *thread, pid_t pid);
+// Of the time that a thread has lately been ready to run, the part for which it did. One that is
+// too young to tell is taken to fare like the others.
+double family_processor_share(struct family *family, pid_t pid, struct thread *thread);

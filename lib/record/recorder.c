@@ -10,7 +10,6 @@
 #include "support/workers.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,6 +26,10 @@ enum { DENIALS_TO_WARN = 3 };
 
 // The most of one processor that the recorder uses, as a multiple of the overhead.
 enum { OWN_TIME_RATIO = 8 };
+
+// A tight loop fills the file far faster than it uses up time. So a burst counts as a pause of at
+// least this many nanoseconds a byte, which is at most 5 MB a second for each percent of overhead.
+enum { BYTE_COST = 2 };
 
 struct recorder {
     const struct record_options *options;
@@ -178,34 +181,45 @@ static double sample_thread(struct recorder *recorder, pid_t pid, struct thread 
     if (!proc_task_stat(pid, thread->tid, &stat) || stat.state != 'R')
         return 0;
     memcpy(thread->name, stat.name, sizeof(thread->name));
-    double share = thread_processor_share(thread, pid);
+    double share = family_processor_share(&recorder->family, pid, thread);
     if (!find_pause(recorder, thread->tid) && pacer_chance(&recorder->pacer, share))
         pause_thread(recorder, pid, thread);
     return share;
 }
 
+struct round {
+    unsigned running; // threads
+    double shares;    // theirs, summed
+    uint64_t own_time, bytes;
+};
+
 // Threads may wait for each other, so every pause is taken to delay the whole program. So is the
 // recorder's other work, when there is no processor to spare for it.
+static void charge_round(struct recorder *recorder, struct round round) {
+    uint64_t own_cost = round.running >= recorder->processors ? round.own_time + UNSEEN_COST
+                                                              : round.own_time / OWN_TIME_RATIO;
+    uint64_t cost = max_u64(recorder->paused - recorder->charged, round.bytes * BYTE_COST);
+    recorder->charged = recorder->paused;
+    // This round stands also for those in which every thread was left waiting for a processor.
+    if (round.running && round.shares < 1)
+        cost = (uint64_t)((double)cost * round.shares);
+    if (cost || (double)own_cost > recorder->pacer.mean_cost)
+        pacer_charge(&recorder->pacer, max_u64(cost, own_cost));
+}
+
 static void sample_round(struct recorder *recorder) {
-    uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    unsigned running = 0;
-    double shares = 0;
+    uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID), size = perf_writer_size(recorder->writer);
+    struct round round = {0};
     family_update(&recorder->family);
     VECTOR_FOR_EACH (process, &recorder->family.processes)
         VECTOR_FOR_EACH (thread, &process->threads) {
             double share = sample_thread(recorder, process->pid, thread);
-            running += share > 0;
-            shares += share;
+            round.running += share > 0;
+            round.shares += share;
         }
-    uint64_t own_time = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
-    uint64_t least_cost =
-        running >= recorder->processors ? own_time + UNSEEN_COST : own_time / OWN_TIME_RATIO;
-    // A round with a pause stands also for those in which the threads were left in their queue.
-    double pauses =
-        (double)(recorder->paused - recorder->charged) * (running ? fmin(shares, 1) : 1);
-    if (pauses > 0 || (double)least_cost > recorder->pacer.mean_cost)
-        pacer_charge(&recorder->pacer, max_u64((uint64_t)pauses, least_cost));
-    recorder->charged = recorder->paused;
+    round.own_time = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+    round.bytes = perf_writer_size(recorder->writer) - size;
+    charge_round(recorder, round);
 }
 
 static bool has_living_thread(const struct family *family, pid_t pid) {
