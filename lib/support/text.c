@@ -87,9 +87,17 @@ bool text_take_hex(struct text *rest, uint64_t *value) {
 }
 
 bool text_to_decimal(struct text text, uint64_t *value) {
-    return text_take_decimal(&text, value) && !text.size;
+    uint64_t start;
+    if (!text_take_decimal(&text, &start) || text.size)
+        return false;
+    *value = start;
+    return true;
 }
 
 bool text_to_hex(struct text text, uint64_t *value) {
-    return text_take_hex(&text, value) && !text.size;
+    uint64_t start;
+    if (!text_take_hex(&text, &start) || text.size)
+        return false;
+    *value = start;
+    return true;
 }

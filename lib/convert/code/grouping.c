@@ -117,7 +117,13 @@ static struct slice cut_range(struct grouper *grouper, struct range range) {
             VECTOR_PUSH(&grouper->segments, (struct segment_in_scope){instruction->address, 0, scope});
             slice->count++;
         }
-        VECTOR_LAST(&grouper->segments)->last = instruction->address + walk_splits(&walk, instruction);
+        uint64_t last = instruction->address + walk_splits(&walk, instruction);
+        if (!scope && last != instruction->address) {
+            VECTOR_LAST(&grouper->segments)->last = instruction->address;
+            VECTOR_PUSH(&grouper->segments, (struct segment_in_scope){.first = last});
+            slice->count++;
+        }
+        VECTOR_LAST(&grouper->segments)->last = last;
     }
     return *slice;
 }

@@ -59,8 +59,11 @@ static void read_stacks(struct sample_reader *reader, const struct script_shape 
                         struct text *rest) {
     bool blank_ends_sample = !shape->has_headers && !shape->has_branches;
     size_t blanks = 0; // in a row; perf leaves two after frames whose branch stack is empty
+    uint64_t count;
     struct line line;
     for (struct text ahead = *rest; script_take_line(&ahead, &line); *rest = ahead) {
+        if (script_repeat_count(shape, &line, &count))
+            break;
         if (line.kind == LINE_ADDRESS && blanks > 1 && reader->callers.count && !shape->has_headers)
             break;
         blanks = line.kind == LINE_BLANK ? blanks + 1 : 0;

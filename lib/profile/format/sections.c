@@ -54,12 +54,36 @@ bool sections_match_checksum(const struct stored_sections *sections) {
     return true;
 }
 
-struct error *sections_encode(struct new_sections *sections, bool compress, struct buffer *out) {
+// Appends the bytes of a section, and fills in its entry in the list at `list`.
+static void store_section(const struct new_sections *sections, const struct new_section *section,
+                          size_t start, size_t list, struct buffer *out) {
+    const uint64_t entry[] = {section->type, section->flags, out->count - start,
+                              section->bytes.count};
+    memcpy(out->items + list + (section - sections->items) * sizeof(entry), entry, sizeof(entry));
+    buffer_put(out, section->bytes.items, section->bytes.count);
+}
+
+// Like LLVM, lists the functions' offsets before the functions, but stores them after the symbols.
+static void store_sections(const struct new_sections *sections, struct buffer *out) {
     size_t start = out->count;
     buffer_put_uleb(out, MAGIC_EXTBINARY);
     buffer_put_uleb(out, LLVM_FORMAT_VERSION);
     buffer_put_u64(out, sections->count);
-    uint64_t offset = out->count - start + sections->count * LIST_ENTRY_SIZE, checksum = 0;
+    size_t list = out->count;
+    buffer_put_zeros(out, sections->count * LIST_ENTRY_SIZE);
+    const struct new_section *offsets = NULL;
+    VECTOR_FOR_EACH (section, sections) {
+        if (section->type == SECTION_OFFSETS)
+            offsets = section;
+        else
+            store_section(sections, section, start, list, out);
+        if (section->type == SECTION_SYMBOLS && offsets)
+            store_section(sections, offsets, start, list, out);
+    }
+}
+
+struct error *sections_encode(struct new_sections *sections, bool compress, struct buffer *out) {
+    uint64_t checksum = 0;
     VECTOR_FOR_EACH (section, sections) {
         if (section->type == SECTION_HEARTH_CHECKSUM)
             buffer_put_u64(&section->bytes, checksum);
@@ -67,14 +91,8 @@ struct error *sections_encode(struct new_sections *sections, bool compress, stru
             TRY(section_pack(section));
         checksum = checksum_add(checksum, section->type, section->flags, section->bytes.items,
                                 section->bytes.count);
-        buffer_put_u64(out, section->type);
-        buffer_put_u64(out, section->flags);
-        buffer_put_u64(out, offset);
-        buffer_put_u64(out, section->bytes.count);
-        offset += section->bytes.count;
     }
-    VECTOR_FOR_EACH (section, sections)
-        buffer_put(out, section->bytes.items, section->bytes.count);
+    store_sections(sections, out);
     return NULL;
 }
 

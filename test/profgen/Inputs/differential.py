@@ -12,6 +12,9 @@ import re
 import shlex
 import subprocess
 import sys
+import zlib
+
+from reshape import reshape
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 LINES = "-O2 -g -fdebug-info-for-profiling"
@@ -39,6 +42,9 @@ BUILDS = {
     "c++-folded": f"clang++ {LINES} -ffunction-sections -fuse-ld=lld -Wl,--icf=all",
     "c++-probes": f"clang++ {PROBES} -fuse-ld=lld",
     "c++-probes-bfd": f"clang++ {PROBES} -fuse-ld=bfd",
+    "coroutines": f"clang++ {LINES} -std=c++20",
+    "coroutines-probes": f"clang++ {PROBES} -std=c++20",
+    "coroutines-probes-14": f"clang++-14 {PROBES} -std=c++20",
 }
 
 # Each flag is given with its chance, and one of its values.
@@ -98,10 +104,17 @@ def build(name, folder):
         subprocess.run([*command, "-w", "-c", "-DSECOND", f"{HERE}/shapes.cpp", "-o", f"{binary}.o"],
                        check=True)
         sources = [f"{HERE}/shapes.cpp", f"{binary}.o"]
+    elif name.startswith("coroutines"):
+        sources = [f"{HERE}/coroutines.cpp"]
     else:
         sources = [f"{HERE}/calls.c", f"{HERE}/loops.c"]
     subprocess.run([*command, *sources, "-o", binary], check=True)
     return binary
+
+
+def is_position_independent(binary):
+    with open(binary, "rb") as elf:
+        return elf.read(17)[-1] == 3
 
 
 def choose_flags(rng, name, has_stacks, has_probes):
@@ -117,12 +130,17 @@ def choose_flags(rng, name, has_stacks, has_probes):
 
 
 def describe_extbinary(path, has_symbols):
-    """All that a reader sees. Sections may lie in any order, and only Hearth flags unique MD5 names."""
+    """The bytes, but LLVM's order of metadata is left to chance, and only Hearth flags unique MD5
+    names. With either, all that a reader sees."""
     def profdata(*arguments):
         return subprocess.run(["llvm-profdata", *arguments, "--sample", path], check=True,
                               capture_output=True, text=True).stdout
 
-    return (re.sub(r"Offset: \d+, |(?<=md5),uniq", "", profdata("show", "--show-sec-info-only")) +
+    sections = profdata("show", "--show-sec-info-only")
+    if not re.search("md5|probe|attr", sections):
+        with open(path, "rb") as written:
+            sections += f"{zlib.crc32(written.read())}\n"
+    return (sections.replace("md5,uniq", "md5") +
             profdata("show", "--function=none", "--detailed-summary",
                      *["--show-prof-sym-list"] * has_symbols) +
             profdata("merge", "--text")).splitlines(keepends=True)
@@ -142,6 +160,12 @@ def run_tool(tool, arguments, output):
         return [run.stdout, *written]
 
 
+def is_empty_profile(path):
+    """Hearth refuses to write one."""
+    return not os.path.getsize(path) or not subprocess.check_output(
+        ["llvm-profdata", "merge", "--sample", "--text", path])
+
+
 def agree(flags, output):
     """Prints any difference. None if llvm-profgen crashes, as recursion can make it."""
     arguments = [f"{flag}={value}" for flag, value in flags.items()]
@@ -149,6 +173,8 @@ def agree(flags, output):
     found = run_tool("hearth-profgen", arguments, f"{output}.hearth")
     if expected is None and found is not None:
         return None
+    if found and re.search("none of the counts|can be used", found[-1]) and is_empty_profile(f"{output}.llvm"):
+        return True
     if expected != found or found is None:
         print("differs:", shlex.join(arguments))
         lines = difflib.unified_diff(expected or [], found or ["crashed\n"], "llvm", "hearth")
@@ -183,10 +209,14 @@ def compare(name, binary, seed, options):
     flags |= choose_flags(rng, name, has_stacks, has_probes) if seed > 1 else {}
     symbolizes = "--skip-symbolization" not in flags
     has_vtables = "c++" in name and symbolizes and not has_stacks and not has_probes
-    with open(f"{stem}.script", "w") as script:
-        subprocess.run(["walk-binary", binary, f"--seed={seed}", f"--samples={options.samples}",
-                        f"--noise={rng.choice([0, 0, 2])}", *["--stacks"] * has_stacks,
-                        *[f"--accesses={stem}.accesses"] * has_vtables], stdout=script, check=True)
+    script = subprocess.check_output(
+        ["walk-binary", binary, f"--seed={seed}", f"--samples={options.samples}",
+         f"--noise={rng.choice([0, 0, 2])}", *["--stacks"] * has_stacks,
+         *[f"--accesses={stem}.accesses"] * has_vtables], text=True)
+    if seed > 1 and seed % 2:
+        script = reshape(rng, script, needs_mappings=is_position_independent(binary))
+    with open(f"{stem}.script", "w") as out:
+        out.write(script)
     if has_vtables:
         flags["--data-access-perftrace"] = f"{stem}.accesses"
     elif symbolizes and seed > 1:
