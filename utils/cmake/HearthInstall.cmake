@@ -1,12 +1,9 @@
 # What `cmake --install` and `cpack` deliver. The folders are fixed, since each part finds the
 # others relative to itself. The build folder has the same shape, so it serves as a prefix too.
 
-set(programs hearth)
-if(TARGET hearth-profgen)
-  list(APPEND programs hearth-profgen)
-endif()
+set(programs hearth hearth-profgen)
 install(TARGETS ${programs} DESTINATION bin)
-install(FILES README.md LICENSE DESTINATION share/doc/hearth OPTIONAL)
+install(FILES README.md LICENSE DESTINATION share/doc/hearth)
 install(DIRECTORY docs DESTINATION share/doc/hearth)
 
 # The package for find_package(Hearth).
