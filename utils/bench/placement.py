@@ -42,25 +42,26 @@ def counters(_: Path) -> Program:
 
 def scattered(total: int, folder: Path) -> Program:
     """One in twenty of `total` 64-byte objects in 20 files is hot. Each points to the next."""
-    files, shuffler = 20, random.Random(0)
-    each = total // files
+    files, count = 20, total // 20
+    hot = set(random.Random(0).sample(range(total), count))
     for file in range(files):
-        (folder / f"part{file}.c").write_text("".join(
-            f"{'static ' * (i % 2)}void *object{file}_{i}[8] = {{&object{file}_{i}}};\n"
-            for i in range(each)) + f"void **part{file}[] = {{" + ", ".join(
-            f"object{file}_{i}" for i in range(each)) + "};\n")
-    hot = ", ".join(map(str, shuffler.sample(range(total), total // 20)))
-    parts = [f"part{file}" for file in range(files)]
+        numbers = range(file * total // files, (file + 1) * total // files)
+        objects = "".join(
+            f"__attribute__((used)) {'static ' * (i % 2)}void *object{i}[8] = {{&object{i}}};\n"
+            for i in numbers)
+        links = "".join(f"    *list++ = object{i};\n" for i in numbers if i in hot)
+        (folder / f"part{file}.c").write_text(
+            f"{objects}void ***list{file}(void ***list) {{\n{links}    return list;\n}}\n")
+    # The list is on the stack, so that the hot objects are the only static data that is touched.
     (folder / "main.c").write_text(f"""
-        extern void {', '.join(f'**{part}[]' for part in parts)};
-        static void ***const parts[] = {{{', '.join(parts)}}};
-        static const int hot[] = {{{hot}}}, count = {total // 20};
-        static void **object(int i) {{ return parts[hot[i] / {each}][hot[i] % {each}]; }}
+        void {', '.join(f'***list{file}(void ***)' for file in range(files))};
         int main(void) {{
-            for (int i = 0; i < count; i++)
-                *object(i) = object((i + 1) % count);
-            void **at = object(0);
-            for (long i = 0; i < 100000000; i++)
+            void **hot[{count}], ***end = hot;
+            {' '.join(f'end = list{file}(end);' for file in range(files))}
+            for (int i = 0; i < {count}; i++)
+                *hot[i] = hot[(i + 777) % {count}];
+            void **at = hot[0];
+            for (long i = 0; i < 50000000; i++)
                 at = *at;
             return !at;
         }}""")
@@ -144,13 +145,17 @@ def main() -> None:
     parser.add_argument("--only", choices=[*PROGRAMS, "compile-time"], action="append")
     args = parser.parse_args()
     prepare("duktape-dev")
-    print("| Program | Pages before | after | Lines before | after | Speed-up |\n" + "|---" * 6 + "|")
-    for name in args.only or [*PROGRAMS, "compile-time"]:
+    wanted = args.only or [*PROGRAMS, "compile-time"]
+    programs = [name for name in wanted if name in PROGRAMS]
+    if programs:
+        print("| Program | Pages before | after | Lines before | after | Speed-up |")
+        print("|---" * 6 + "|")
+    for name in programs:
         with tempfile.TemporaryDirectory() as folder:
-            if name in PROGRAMS:
-                compare(name, Path(folder), args.rounds)
-            else:
-                compile_time(Path(folder), args.rounds)
+            compare(name, Path(folder), args.rounds)
+    if "compile-time" in wanted:
+        with tempfile.TemporaryDirectory() as folder:
+            compile_time(Path(folder), args.rounds)
 
 
 if __name__ == "__main__":
