@@ -2,6 +2,7 @@
 //
 // The recorder attaches for one pause only. Between pauses the thread is not traced at all, so its
 // signals, forks and execs take their usual course, and the recorder can die without harm.
+// Only a transfer that the pause cut short (see transfer.h) keeps it attached for longer.
 #pragma once
 
 #include "record/transfer.h"

@@ -2,7 +2,7 @@
 """What `hearth record` costs at its defaults, and how true its profile is.
 
 The truth is the count of every instruction in the same work, as single-stepping would give it and
-as Callgrind gives it sooner. llvm-profgen turns both into profiles. Files are left in build/recorder.
+as Callgrind gives it sooner. llvm-profgen turns both into profiles. Files stay in build/recorder.
 """
 import argparse
 import collections
@@ -52,7 +52,8 @@ def similarity(truth: Path, profile: Path) -> float:
 def measure(program: Program, folder: Path, pairs: int) -> None:
     binary, recording = folder / program.name, folder / "perf.data"
     run(*program.compiler(), "-gdwarf-4", "-fdebug-info-for-profiling", "-no-pie", "-o", binary)
-    truth = profile_of(binary, "--unsymbolized-profile", count_exactly(program.trial(binary), binary))
+    counts = count_exactly(program.trial(binary), binary)
+    truth = profile_of(binary, "--unsymbolized-profile", counts)
 
     record: Command = [HEARTH, "record", "--verbose", "-o", recording, "--"]
     report = subprocess.run([*record, *program.training(binary)], check=True, capture_output=True,
