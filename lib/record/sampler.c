@@ -4,9 +4,9 @@
 
 #include <sys/mman.h>
 
-// In simple instructions. Half as many yield a quarter fewer branches for a time paused, since the
-// first touch of code and data costs most. Twice as many leave a short run too few bursts.
-enum { BURST_BUDGET = 32000 };
+// In simple instructions. Shorter bursts yield fewer branches for the time paused, since the first
+// touch of code and data costs most. Longer ones leave a short run with too few bursts.
+enum { BURST_BUDGET = 48000 };
 
 // Two samples of a burst share no range, so longer ones lose less.
 enum { SAMPLE_BRANCHES = 64 };

@@ -28,7 +28,7 @@ finish(recorder, -9)
 assert "often" in convert("perf.data").heads
 
 os.remove("perf.data")
-limit = 1000000
+limit = 3000000
 recorder = start(*RECORD, "./app", "until", "done",
                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
 wait_until(lambda: bytes_written(recorder.pid) >= limit)

@@ -29,7 +29,7 @@ def wait_until(condition):
 
 
 def wait_for_samples():
-    wait_until(lambda: os.path.exists("perf.data") and os.path.getsize("perf.data") > 500000)
+    wait_until(lambda: os.path.exists("perf.data") and os.path.getsize("perf.data") > 1500000)
 
 
 def state(pid):

@@ -12,7 +12,7 @@
 enum { OPTION_OVERHEAD = OPTION_LONG_ONLY, OPTION_DURATION };
 
 // With fewer bursts, two recordings of one run give visibly different profiles.
-enum { ENOUGH_BURSTS = 200, DEFAULT_OVERHEAD = 2, MOST_SUGGESTED_OVERHEAD = 50 };
+enum { ENOUGH_BURSTS = 150, DEFAULT_OVERHEAD = 2, MOST_SUGGESTED_OVERHEAD = 50 };
 
 static void print_details(const struct record_result *result) {
     static const char *const stop_names[STOP_COUNT] = {
