@@ -117,7 +117,8 @@ UNIT_TEST(loads_alone_do_not_prove_that_nothing_is_written) {
     touch(&scene, "shared", ACCESS_READ, 1, 10);
     touch(&scene, "shared", ACCESS_READ, 2, 10);
     assert_int_not_equal(hot(&scene, "shared").group, 0);
-    TABLE_ADD(&scene.profile.tables, runs, .event = names_intern(&scene.profile.names, "cpu-clock"));
+    TABLE_ADD(&scene.profile.tables, runs,
+              .event = names_intern(&scene.profile.names, "cpu-clock"));
     assert_int_equal(hot(&scene, "shared").group, 0);
 }
 
