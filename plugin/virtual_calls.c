@@ -64,35 +64,56 @@ static void set_value_profile(LLVMValueRef vtable_load, const struct vtable_uses
                     LLVMMetadataAsValue(context, node));
 }
 
-static void annotate_call(const struct plan *plan, const struct virtual_call *site) {
-    // The slot is read by the call itself, or else by an instruction of its own.
-    SCOPED(vector_deinit) struct vtable_uses uses = {0};
-    find_uses(plan, site->call, &uses);
-    if (!uses.count)
-        find_uses(plan, site->slot_load, &uses);
-    if (!uses.count)
+static void annotate_call(const struct virtual_call *site, const struct vtable_uses *uses) {
+    if (!uses->count)
         return;
     if (!has_type_test(site->vtable_load)) {
         bridge_remark(site->call, REMARK_MISSED, "NoTypeTest",
                       "virtual call cannot compare vtables without -flto -fwhole-program-vtables");
         return;
     }
-    set_value_profile(site->vtable_load, &uses);
+    set_value_profile(site->vtable_load, uses);
     SCOPED(freep) char *message = xasprintf("virtual call may compare against %zu sampled vtable%s",
-                                            uses.count, plural(uses.count));
+                                            uses->count, plural(uses->count));
     bridge_remark(site->call, REMARK_PASSED, "Vtables", message);
+}
+
+// Returns whether the profile has the call's line.
+static bool annotate_by_line(const struct plan *plan, const struct virtual_call *site) {
+    // The slot is read by the call itself, or else by an instruction of its own.
+    SCOPED(vector_deinit) struct vtable_uses uses = {0};
+    find_uses(plan, site->call, &uses);
+    if (!uses.count)
+        find_uses(plan, site->slot_load, &uses);
+    annotate_call(site, &uses);
+    return uses.count;
+}
+
+static void annotate_calls_in(const struct plan *plan, LLVMValueRef function) {
+    SCOPED(vector_deinit) VECTOR(struct virtual_call) sites = {0};
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            struct virtual_call site;
+            if (match_virtual_call(instruction, &site))
+                VECTOR_PUSH(&sites, site);
+        }
+    }
+    bool found_any = false;
+    VECTOR_FOR_EACH (site, &sites)
+        found_any |= annotate_by_line(plan, site);
+    if (found_any || !sites.count)
+        return;
+
+    // The lines may have moved. LLVM ignores the vtables that do not lead to a call's hot targets.
+    SCOPED(vector_deinit) struct vtable_uses uses = {0};
+    plan_vtables_in(plan, value_name(function), &uses);
+    VECTOR_FOR_EACH (site, &sites)
+        annotate_call(site, &uses);
 }
 
 void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan) {
     if (!plan->vtable_uses.count)
         return;
-    FOR_EACH_FUNCTION (function, module) {
-        FOR_EACH_BLOCK (block, function) {
-            FOR_EACH_INSTRUCTION (instruction, block) {
-                struct virtual_call site;
-                if (match_virtual_call(instruction, &site))
-                    annotate_call(plan, &site);
-            }
-        }
-    }
+    FOR_EACH_FUNCTION (function, module)
+        annotate_calls_in(plan, function);
 }

@@ -23,6 +23,11 @@ static inline uint64_t key_of_line(uint64_t function_key, uint32_t line) {
     return hash_combine(function_key, line);
 }
 
+// A line's offset has 16 bits, so this is no line's key.
+static inline uint64_t key_of_every_line(uint64_t function_key) {
+    return key_of_line(function_key, UINT32_MAX);
+}
+
 // Orders any of the plan's entries, which all start with their key.
 static inline int key_compare(const void *left, const void *right) {
     return COMPARE(((const struct bare_key *)left)->key, ((const struct bare_key *)right)->key);

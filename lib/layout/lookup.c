@@ -66,15 +66,23 @@ static int most_used_first(const void *left, const void *right) {
 }
 
 // A discriminator matters only on a line that has several sites: elsewhere it may just have moved.
-void plan_vtables_at(const struct plan *plan, struct text function, struct location at,
-                     struct vtable_uses *uses) {
-    uint64_t key = key_of_line(key_of_function(function), at.line);
+static void find_vtables(const struct plan *plan, uint64_t key, uint32_t discriminator,
+                         struct vtable_uses *uses) {
     size_t first = VECTOR_BISECT(use, &plan->vtable_uses, use->key < key);
     size_t end = VECTOR_BISECT(use, &plan->vtable_uses, use->key <= key);
     const struct vtable_use *all = plan->vtable_uses.items;
     for (size_t i = first; i < end; i++)
-        if (all[i].discriminator == at.discriminator ||
+        if (all[i].discriminator == discriminator ||
             all[first].discriminator == all[end - 1].discriminator)
             VECTOR_PUSH(uses, all[i]);
     VECTOR_SORT(uses, most_used_first);
+}
+
+void plan_vtables_at(const struct plan *plan, struct text function, struct location at,
+                     struct vtable_uses *uses) {
+    find_vtables(plan, key_of_line(key_of_function(function), at.line), at.discriminator, uses);
+}
+
+void plan_vtables_in(const struct plan *plan, struct text function, struct vtable_uses *uses) {
+    find_vtables(plan, key_of_every_line(key_of_function(function)), 0, uses);
 }

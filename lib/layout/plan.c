@@ -36,15 +36,18 @@ static void count_vtables(const struct profile *profile, const struct samples *s
                           struct vtable_counts *counts) {
     enum { FLOW_SENSITIVE_BASE_MASK = 0xff };
     VECTOR_FOR_EACH (site, &samples->vtable_sites) {
+        uint64_t function = guid_of(profile, samples->name);
+        struct vtable_site_key anywhere = {.key = key_of_every_line(function)};
         struct vtable_site_key key = {
-            .key = key_of_line(guid_of(profile, samples->name), site->at.line),
+            .key = key_of_line(function, site->at.line),
             .discriminator = site->at.discriminator,
         };
         if (profile->traits.flow_sensitive)
             key.discriminator &= FLOW_SENSITIVE_BASE_MASK;
         VECTOR_FOR_EACH (vtable, &site->vtables) {
-            key.vtable = guid_of(profile, vtable->name);
+            key.vtable = anywhere.vtable = guid_of(profile, vtable->name);
             count_add(vtable_counts_slot(counts, key), vtable->count);
+            count_add(vtable_counts_slot(counts, anywhere), vtable->count);
         }
     }
     VECTOR_FOR_EACH (inlinee, &samples->inlinees)

@@ -78,3 +78,6 @@ DEFINE_VECTOR(vtable_uses, struct vtable_use);
 // Appends the vtables of a virtual call, most used first.
 void plan_vtables_at(const struct plan *plan, struct text function, struct location at,
                      struct vtable_uses *uses);
+
+// The same for all of a function's calls together, which still holds when its lines have moved.
+void plan_vtables_in(const struct plan *plan, struct text function, struct vtable_uses *uses);

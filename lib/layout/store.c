@@ -5,7 +5,7 @@
 #include "support/file.h"
 
 // Raise this with any change to the entries, or to the decisions that they hold.
-enum { PLAN_VERSION = 1 };
+enum { PLAN_VERSION = 2 };
 
 #define PLAN_VECTORS(X) X(hot) X(cold) X(quiet) X(functions) X(vtable_uses)
 

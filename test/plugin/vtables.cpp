@@ -1,4 +1,5 @@
-// A hot virtual call compares the vtable pointer, though the vtable is in another module.
+// A hot virtual call compares the vtable pointer, though the vtable is in another module, and
+// still does when its line has moved.
 // RUN: split-file %s %t && make-profile %t/profile -o %t/prof
 // DEFINE: %{build} = clang++ -O2 -flto=thin -fno-split-lto-unit -fvisibility=hidden \
 // DEFINE:     -I%S/Inputs %t/main.cpp %S/Inputs/shapes.cpp -o %t/app
@@ -9,6 +10,9 @@
 // RUN: %{build} $(hearth flags %t/prof) -Rpass-missed=hearth 2>&1 \
 // RUN:     | FileCheck %s --check-prefix=MISSED
 // RUN: %{code} | FileCheck %s --check-prefix=FUNCTION
+// RUN: sed -i 's/^    return shape/\n\n&/' %t/main.cpp
+// RUN: %{build} -fwhole-program-vtables $(hearth flags %t/prof)
+// RUN: %{code} | FileCheck %s --check-prefix=VTABLE
 // RUN: clang++ -O2 -c %S/Inputs/shapes.cpp -o %t/shapes.o $(hearth flags %t/prof) \
 // RUN:     -Rpass-missed=hearth 2>&1 | FileCheck %s --check-prefix=MADE-UP
 
@@ -30,7 +34,7 @@ extern "C" __attribute__((noinline)) int measure(const Shape *shape) {
 int main(int count, char **) { return measure(make_shape(count - 1)) + measure(make_shape(count)) - 13; }
 //--- profile
 measure:900000:90000
- 1: 90000 _ZNK6Square4areaEv:90000
+ 1: 90000 _ZNK6Square4areaEv:90000 _ZNK4Line4areaEv:10
  1: vtables _ZTV6Square:7
 _ZNK6Square4areaEv:900000:90000
  0: 90000
