@@ -76,6 +76,20 @@ static void name_sections(LLVMValueRef global, struct verdict verdict, enum nami
     }
 }
 
+static int rank_compare(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    return a->hot->rank != b->hot->rank
+               ? COMPARE(a->hot->rank, b->hot->rank)
+               : strcmp(value_name(a->global).data, value_name(b->global).data);
+}
+
+// A link without the script keeps the order of the module, which can gather one file's hot data.
+static void move_together(struct members *hot) {
+    VECTOR_SORT(hot, rank_compare);
+    VECTOR_FOR_EACH (member, hot)
+        bridge_move_global_to_end(member->global);
+}
+
 static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enum naming naming) {
     if (!bridge_targets_elf(module))
         return;
@@ -85,7 +99,7 @@ static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enu
     };
     find_retained(&placer, module);
     SCOPED(freep) char *unit = module_unit_path(module);
-    SCOPED(vector_deinit) struct members members = {0};
+    SCOPED(vector_deinit) struct members fenced = {0}, unfenced = {0};
     bool explains = bridge_wants_remarks(module);
     FOR_EACH_GLOBAL (global, module) {
         if (!is_defined_here(global))
@@ -100,10 +114,12 @@ static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enu
         if (obstacle)
             continue;
         name_sections(global, verdict, naming);
-        if (verdict.hot && verdict.hot->group)
-            VECTOR_PUSH(&members, (struct member){global, verdict.hot});
+        if (verdict.hot)
+            VECTOR_PUSH(verdict.hot->group ? &fenced : &unfenced,
+                        (struct member){global, verdict.hot});
     }
-    fence_groups(module, naming, &members);
+    move_together(&unfenced);
+    fence_groups(module, naming, &fenced);
 }
 
 void place_globals(LLVMModuleRef module, const struct plan *plan) {

@@ -19,13 +19,13 @@
 ; CHECK-DAG: ![[CALL]] = !{!"samples", i64 500}
 ; CHECK-DAG: ![[VTABLES]] = !{!"VP", i32 2, i64 72057594037927936, i64 {{-?[0-9]+}}, i64 54043195528445952, i64 {{-?[0-9]+}}, i64 18014398509481984}
 
+; ASM:      .section .rodata.unlikely.0.idle,"a"
 ; ASM:      .section .data.hot.0000001.,"aw"
 ; ASM:      dense:
-; ASM:      .section .bss.hot.0000004.,"aw",@nobits
-; ASM-NEXT: sparse:
 ; ASM:      .section .data.rel.ro.hot.0000003.,"aw"
 ; ASM:      pointers:
-; ASM:      .section .rodata.unlikely.0.idle,"a"
+; ASM:      .section .bss.hot.0000004.,"aw",@nobits
+; ASM-NEXT: sparse:
 ; ASM:      .section .bss.hot.0000002.,"awG",@nobits,written,comdat
 ; ASM-NEXT: .p2align 6
 ; ASM:      written:

@@ -54,6 +54,11 @@ for lto in [], ["-flto=thin"]:
 
 assert pages(clang("app", *flags("app.prof", "--link"), *through_opt(sources))) <= 5
 
+# Without the script, each file's ten still lie side by side.
+bare = clang("app", "-fuse-ld=lld", *flags("only-hot.prof", "--compile"), *sources)
+in_order = sorted(hot_addresses(bare))
+assert sum(after - before != 64 for before, after in zip(in_order, in_order[1:])) < 2 * FILES
+
 # mold cannot be told to start a page, so each of the two kinds may straddle one more.
 if "mold" in LINKERS:
     assert pages(clang("app", *flags("only-hot.prof", "--linker", "mold"), *sources)) <= 7
