@@ -37,6 +37,7 @@ struct code_options {
     bool totals_from_lines;  // a total is the sum of its lines, not of its instructions' bytes
     bool list_symbols;       // name every function, so that the compiler can tell cold from new
     bool describe_sources;   // fill the sources table
+    bool refine;             // depart from llvm-profgen where the compiler gains by it
     bool trim_cold;          // leave out functions and contexts that are not hot
     bool mark_all_inlined; // have the compiler inline every inlinee of the profile
 

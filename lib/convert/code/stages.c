@@ -2,6 +2,7 @@
 #include "convert/code/preinliner.h"
 #include "convert/code/records.h"
 #include "convert/code/vtables.h"
+#include "convert/refine/refine.h"
 
 static int address_compare(const void *left, const void *right) {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
@@ -110,6 +111,8 @@ static void generate_flat(struct generator *generator, const struct raw_group *g
         generate_from_probes(generator, group);
     else
         generate_from_lines(generator, group);
+    if (generator->options->refine)
+        refine_lines(generator, group);
     VECTOR_FOR_EACH (root, &generator->profile->roots) {
         samples_include_inlinees(root->samples);
         samples_cover_calls(root->samples);

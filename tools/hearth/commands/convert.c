@@ -58,6 +58,7 @@ static size_t count_touched_objects(const struct profile *profile) {
 static struct error *write_profile(struct job *job, struct tally *tally, const char *name,
                                    const char *path) {
     struct code_options options = code_options_default();
+    options.refine = true;
     options.threads = job->tally.threads;
     options.warnings = &job->warnings;
     SCOPED(profile_deinit) struct profile sum = {0};
