@@ -16,6 +16,10 @@ const struct plan *plugin_open_plan(const char *profile_path);
 // Tells each virtual call which vtables it met. Runs first, as LLVM promotes calls early.
 void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
 
+// Keeps the functions that have samples of their own from being inlined, until they are released.
+void hold_sampled_functions(LLVMModuleRef module, const struct plan *plan);
+void release_functions(LLVMModuleRef module);
+
 // These run last, when the optimiser has made and removed all the globals that it will.
 void annotate_functions(LLVMModuleRef module, const struct plan *plan);
 void place_globals(LLVMModuleRef module, const struct plan *plan);

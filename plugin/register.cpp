@@ -3,6 +3,7 @@
 //     clang -O2 -fpass-plugin=HearthPlugin.so -mllvm -hearth-profile=app.prof
 //     opt -load-pass-plugin=HearthPlugin.so -passes=hearth -hearth-profile=app.prof
 #include "passes.h"
+#include "weights.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -24,6 +25,8 @@ namespace {
 cl::opt<std::string> profile_path("hearth-profile", cl::value_desc("file"),
                                   cl::desc("The profile, from hearth convert"));
 cl::opt<bool> for_mold("hearth-mold", cl::desc("Name sections for mold, which reads no script"));
+cl::opt<bool> refine_weights("hearth-weights",
+                             cl::desc("Refine weights and inlining, for a plain line profile"));
 
 // lld parses its options before it loads a plugin, so there one of LLVM's own names the profile.
 std::string link_time_profile_path() {
@@ -92,6 +95,7 @@ void register_link_passes(PassBuilder &builder) {
     };
     builder.registerOptimizerLastEPCallback(add_at_link);
     builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
+    register_block_heat(builder);
 }
 
 void register_passes(PassBuilder &builder) {
@@ -101,6 +105,10 @@ void register_passes(PassBuilder &builder) {
         builder.registerOptimizerLastEPCallback(add_last);
     else if (!link_time_profile_path().empty())
         register_link_passes(builder);
+    if (refine_weights) {
+        register_loader_help(builder, shared_plan);
+        register_block_heat(builder);
+    }
 }
 
 #if LLVM_VERSION_MAJOR >= 22

@@ -47,8 +47,20 @@ static void split_by_heat(struct flags *flags, const struct profile *profile) {
     }
 }
 
+// Simplifying early would change what probes and flow-sensitive discriminators stand for, and undo
+// a pre-inliner's choices. It needs Hearth's tables to tell what the recorded build inlined.
+static void refine_weights(struct flags *flags, const struct profile *profile) {
+    struct profile_traits traits = profile->traits;
+    if (!flags->plugin_llvm || !TABLE_COUNT(&profile->tables, runs) || traits.probes ||
+        traits.flow_sensitive || traits.full_contexts || traits.preinlined)
+        return;
+    flags_add(&flags->compile, "-mllvm");
+    flags_add(&flags->compile, "-hearth-weights");
+}
+
 void flags_for_code(struct flags *flags, const struct profile *profile) {
     match_recorded_build(flags, profile);
+    refine_weights(flags, profile);
     lay_out_code(flags);
     split_by_heat(flags, profile);
     if (flags->plugin_llvm)
