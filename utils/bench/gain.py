@@ -87,13 +87,7 @@ def build_all_ways(program: Program, folder: Path, common: Sequence[str]) -> Non
     build("hearth", *hearth_flags(ours))
 
     run("llvm-profgen-22", f"--binary={recorded}", f"--perfdata={recording}", f"--output={theirs}")
-    build("llvm-profgen", f"-fprofile-sample-use={theirs}", *flags_that_name_places())
-
-
-def flags_that_name_places() -> list[str]:
-    """What llvm-profgen's profile needs in order to match the recorded build."""
-    return ["-fdebug-info-for-profiling", "-mllvm", "-enable-fs-discriminator",
-            "-Wl,-mllvm,-enable-fs-discriminator"]
+    build("llvm-profgen", f"-fprofile-sample-use={theirs}", "-fdebug-info-for-profiling")
 
 
 def count_instructions(command: Command, folder: Path) -> int:
