@@ -51,9 +51,13 @@ static void note_tag(struct counter *counter, uint64_t tagged_address) {
 
 void count_in_contexts(struct counter *counter) {
     counter->tags.count = 0;
-    VECTOR_FOR_EACH (branch, &counter->branches) {
-        note_tag(counter, branch->from);
-        note_tag(counter, branch->to);
+    note_tag(counter, counter->tag);
+    for (size_t i = 0; i < counter->branches.count; i++) {
+        struct branch branch = counter->branches.items[i];
+        if (tag_of(branch.from) != counter->tag || tag_of(branch.to) != counter->tag) {
+            note_tag(counter, branch.from);
+            note_tag(counter, branch.to);
+        }
     }
     VECTOR_FOR_EACH (tag, &counter->tags)
         unwind_in_module(counter, *tag);

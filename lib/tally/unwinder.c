@@ -1,6 +1,6 @@
 // Going back in time, a call pops a frame and a return pushes one. What a branch does depends only
-// on the stack and on where the range after it ends, so each such step is worked out once and then
-// merely counted: a branch costs one look-up. Steps become ranges and branches at the end.
+// on itself and on where the range after it ends, so each such step is worked out once, and then
+// merely counted by stack. Steps become ranges and branches at the end.
 #include "tally/unwinder.h"
 
 #include "binary/functions.h"
@@ -16,17 +16,23 @@ enum { UNKNOWN_CALL = 0 };
 enum { NO_RANGE = 0 };
 
 struct step {
-    uint64_t stack; // after the branch
     struct branch branch;
     uint64_t range_end; // the source of the next branch; NO_RANGE at the newest
 };
 
+enum undoing { UNDO_NOTHING, UNDO_CALL, UNDO_RETURN, UNDO_FAILS };
+
 struct outcome {
-    uint64_t weight;
-    uint64_t stack; // before the branch
-    bool is_known;
+    struct step step;
+    uint64_t call; // that is popped or pushed
+    enum undoing undoing;
     bool from_code, to_code;
     bool has_range;
+};
+
+struct visit {
+    uint64_t stack; // after the branch
+    uint64_t outcome; // an index
 };
 
 // What an address in a call stack turned out to be.
@@ -36,16 +42,22 @@ struct frame {
     bool is_unsettled; // the frame pointer may not be set here, so the stack may lack a caller
 };
 
-DEFINE_BYTES_MAP(step_outcomes, struct step, struct outcome);
+DEFINE_BYTES_MAP(step_index, struct step, uint64_t);
+DEFINE_BYTES_MAP(visit_weights, struct visit, uint64_t);
 DEFINE_MAP(frame_cache, uint64_t, struct frame, hash_u64, u64_equal);
 
 struct unwinder {
     struct binary *binary;
     enum stack_use use;
     struct stack_tree stacks;
-    struct step_outcomes steps;
+    VECTOR(struct outcome) outcomes;
+    struct step_index steps; // into `outcomes`, plus one
+    struct visit_weights weights;
     struct frame_cache frames;
-    VECTOR(uint64_t) calls; // of the sample in hand, innermost first
+
+    // Of the sample in hand.
+    VECTOR(uint64_t) calls; // innermost first
+    VECTOR(struct visit) visits;
 };
 
 struct unwinder *unwinder_open(struct binary *binary, enum stack_use use) {
@@ -59,7 +71,10 @@ void unwinder_close(struct unwinder *unwinder) {
     if (!unwinder)
         return;
     stack_tree_deinit(&unwinder->stacks);
-    step_outcomes_deinit(&unwinder->steps);
+    vector_deinit(&unwinder->outcomes);
+    step_index_deinit(&unwinder->steps);
+    visit_weights_deinit(&unwinder->weights);
+    vector_deinit(&unwinder->visits);
     frame_cache_deinit(&unwinder->frames);
     vector_deinit(&unwinder->calls);
     free(unwinder);
@@ -116,75 +131,87 @@ static bool is_in_tree(uint64_t stack) {
     return stack < STACK_IGNORED;
 }
 
-// A call that is not on the stack was made before its frame was set up, and pops nothing.
-static uint64_t undo_call(const struct unwinder *unwinder, uint64_t stack, uint64_t call) {
-    if (!stack)
-        return stack;
-    struct stack_node top = stack_tree_node(&unwinder->stacks, stack);
-    return top.address == call ? top.parent : stack;
-}
-
 // `from` is null outside the binary, where only the target tells a return from a call.
-static uint64_t undo_branch(struct unwinder *unwinder, uint64_t stack,
-                            const struct instruction *from, uint64_t to) {
-    if (from && instruction_is_call(from))
-        return undo_call(unwinder, stack, from->address);
-    if (from && from->flow != FLOW_RETURN)
-        return stack;
-    uint64_t call = frame_at(unwinder, to).call;
-    if (!from && call == UNKNOWN_CALL)
-        return undo_call(unwinder, stack, ADDRESS_EXTERNAL);
-    return stack_tree_push(&unwinder->stacks, stack, call);
+static enum undoing find_undoing(struct unwinder *unwinder, const struct instruction *from,
+                                 uint64_t to, uint64_t *call) {
+    if (from && from->flow != FLOW_RETURN) {
+        *call = from->address;
+        return instruction_is_call(from) ? UNDO_CALL : UNDO_NOTHING;
+    }
+    *call = frame_at(unwinder, to).call;
+    if (from || *call != UNKNOWN_CALL)
+        return UNDO_RETURN;
+    *call = ADDRESS_EXTERNAL;
+    return UNDO_CALL;
 }
 
 static struct outcome work_out(struct unwinder *unwinder, struct step step) {
     struct binary *binary = unwinder->binary;
     const struct instruction *from = binary_instruction_at(binary, step.branch.from);
     struct outcome outcome = {
-        .stack = step.stack,
-        .is_known = true,
+        .step = step,
         .from_code = from,
         .to_code = binary_instruction_at(binary, step.branch.to),
         .has_range = binary_runs_straight(binary, step.branch.to, step.range_end),
     };
-    if (!is_in_tree(step.stack) || !(outcome.from_code || outcome.to_code))
+    if (!outcome.from_code && !outcome.to_code)
         return outcome;
     bool stayed_outside = !outcome.to_code && step.range_end == ADDRESS_EXTERNAL;
-    outcome.stack = outcome.has_range || stayed_outside || step.range_end == NO_RANGE
-                        ? undo_branch(unwinder, step.stack, from, step.branch.to)
-                        : STACK_LOST;
+    outcome.undoing = outcome.has_range || stayed_outside || step.range_end == NO_RANGE
+                          ? find_undoing(unwinder, from, step.branch.to, &outcome.call)
+                          : UNDO_FAILS;
     return outcome;
 }
 
-static inline const struct outcome *count_step(struct unwinder *unwinder, struct step step,
-                                               uint64_t weight) {
-    struct outcome *outcome = step_outcomes_slot(&unwinder->steps, step);
-    if (!outcome->is_known)
-        *outcome = work_out(unwinder, step);
-    outcome->weight = saturating_add(outcome->weight, weight);
-    return outcome;
+static inline uint64_t outcome_index(struct unwinder *unwinder, struct step step) {
+    uint64_t *number = step_index_slot(&unwinder->steps, step);
+    if (!*number) {
+        VECTOR_PUSH(&unwinder->outcomes, work_out(unwinder, step));
+        *number = unwinder->outcomes.count;
+    }
+    return *number - 1;
 }
 
+// A call that is not on the stack was made before its frame was set up, and pops nothing.
+static inline uint64_t stack_before(struct stack_tree *stacks, uint64_t stack,
+                                    const struct outcome *outcome) {
+    if (!is_in_tree(stack) || outcome->undoing == UNDO_NOTHING)
+        return stack;
+    if (outcome->undoing == UNDO_FAILS)
+        return STACK_LOST;
+    if (outcome->undoing == UNDO_RETURN)
+        return stack_tree_push(stacks, stack, outcome->call);
+    struct stack_node top = stack ? stack_tree_node(stacks, stack) : (struct stack_node){0};
+    return top.address == outcome->call ? top.parent : stack;
+}
+
+// The weights are too many for the cache, so all of a sample's are fetched before any is needed.
 void unwinder_add(struct unwinder *unwinder, const struct stack_sample *sample) {
-    struct step step = {.stack = STACK_IGNORED, .range_end = NO_RANGE};
+    uint64_t stack = STACK_IGNORED;
     if (unwinder->use != STACKS_UNUSED && sample->caller_count) {
         if (frame_at(unwinder, sample->callers[0]).is_unsettled)
             return;
         if (unwinder->use == STACKS_CONTEXTS)
-            step.stack = sampled_stack(unwinder, sample);
+            stack = sampled_stack(unwinder, sample);
     }
+    unwinder->visits.count = 0;
+    struct step step = {.range_end = NO_RANGE};
     for (size_t i = 0; i < sample->branch_count; i++) {
         step.branch = sample->branches[i];
         if (step.branch.from == ADDRESS_EXTERNAL && step.branch.to == ADDRESS_EXTERNAL)
             continue;
-        const struct outcome *outcome = count_step(unwinder, step, sample->weight);
+        struct visit visit = {stack, outcome_index(unwinder, step)};
+        visit_weights_prefetch(&unwinder->weights, visit);
+        VECTOR_PUSH(&unwinder->visits, visit);
+        const struct outcome *outcome = &unwinder->outcomes.items[visit.outcome];
         if (outcome->from_code)
             step.range_end = step.branch.from;
         else if (outcome->to_code)
             step.range_end = ADDRESS_EXTERNAL;
-        if (is_in_tree(step.stack))
-            step.stack = outcome->stack;
+        stack = stack_before(&unwinder->stacks, stack, outcome);
     }
+    VECTOR_FOR_EACH (visit, &unwinder->visits)
+        count_add(visit_weights_slot(&unwinder->weights, *visit), sample->weight);
 }
 
 // The number in `into` of each stack of `from`, by `push`. The caller frees the array.
@@ -200,14 +227,13 @@ static uint64_t *copy_stacks(struct stack_tree *into, const struct stack_tree *f
 
 void unwinder_absorb(struct unwinder *into, struct unwinder *from) {
     SCOPED(freep) uint64_t *numbers = copy_stacks(&into->stacks, &from->stacks, stack_tree_push);
-    MAP_FOR_EACH (entry, &from->steps) {
-        struct step step = entry->key;
-        struct outcome outcome = entry->value;
-        step.stack = is_in_tree(step.stack) ? numbers[step.stack] : step.stack;
-        outcome.stack = is_in_tree(outcome.stack) ? numbers[outcome.stack] : outcome.stack;
-        struct outcome *sum = step_outcomes_slot(&into->steps, step);
-        outcome.weight = saturating_add(outcome.weight, sum->weight);
-        *sum = outcome;
+    SCOPED(vector_deinit) VECTOR(uint64_t) indices = {0};
+    VECTOR_FOR_EACH (outcome, &from->outcomes)
+        VECTOR_PUSH(&indices, outcome_index(into, outcome->step));
+    MAP_FOR_EACH (entry, &from->weights) {
+        struct visit visit = {entry->key.stack, indices.items[entry->key.outcome]};
+        visit.stack = is_in_tree(visit.stack) ? numbers[visit.stack] : visit.stack;
+        count_add(visit_weights_slot(&into->weights, visit), entry->value);
     }
 }
 
@@ -218,40 +244,42 @@ static uint64_t push_visible(struct stack_tree *tree, uint64_t stack, uint64_t c
     return call == ADDRESS_EXTERNAL ? 0 : stack_tree_push(tree, stack, call);
 }
 
-static void add_to(uint64_t *sum, uint64_t weight) {
-    *sum = saturating_add(*sum, weight);
+// Weights are summed here, and scaled only once they are complete.
+struct sums {
+    struct stack_span_counts ranges, branches;
+};
+
+static void sums_deinit(struct sums *sums) {
+    stack_span_counts_deinit(&sums->ranges);
+    stack_span_counts_deinit(&sums->branches);
 }
 
-// Sums weights, which are scaled only once they are complete.
-static void sum_steps(const struct unwinder *unwinder, const uint64_t *numbers,
-                      struct stack_span_counts *ranges, struct stack_span_counts *branches) {
-    MAP_FOR_EACH (entry, &unwinder->steps) {
-        const struct step *step = &entry->key;
-        const struct outcome *outcome = &entry->value;
-        if (!outcome->to_code)
-            continue;
-        struct stack_span range = {0, step->branch.to, step->range_end};
-        struct stack_span branch = {0, ADDRESS_EXTERNAL, step->branch.to};
-        if (outcome->from_code)
-            branch.from = step->branch.from;
-        if (numbers && is_in_tree(step->stack))
-            range.stack = numbers[step->stack];
-        if (numbers && is_in_tree(outcome->stack) && outcome->from_code)
-            branch.stack = numbers[outcome->stack];
-        if (outcome->has_range)
-            add_to(stack_span_counts_slot(ranges, range), outcome->weight);
-        add_to(stack_span_counts_slot(branches, branch), outcome->weight);
-    }
+static void sums_add(struct sums *sums, const struct outcome *outcome, uint64_t range_stack,
+                     uint64_t branch_stack, uint64_t weight) {
+    if (!outcome->to_code)
+        return;
+    struct step step = outcome->step;
+    struct stack_span range = {range_stack, step.branch.to, step.range_end};
+    struct stack_span branch = {branch_stack, step.branch.from, step.branch.to};
+    if (!outcome->from_code)
+        branch = (struct stack_span){0, ADDRESS_EXTERNAL, step.branch.to};
+    if (outcome->has_range)
+        count_add(stack_span_counts_slot(&sums->ranges, range), weight);
+    count_add(stack_span_counts_slot(&sums->branches, branch), weight);
 }
 
 static void finish_flat(const struct unwinder *unwinder, uint64_t unit, struct counts *counts) {
-    SCOPED(stack_span_counts_deinit) struct stack_span_counts ranges = {0}, branches = {0};
-    sum_steps(unwinder, NULL, &ranges, &branches);
-    MAP_FOR_EACH (entry, &ranges)
-        add_to(range_counts_slot(&counts->ranges, (struct range){entry->key.from, entry->key.to}),
-               counts_scale(entry->value, unit));
-    MAP_FOR_EACH (entry, &branches)
-        add_to(
+    SCOPED(freep) uint64_t *weights = xcalloc(unwinder->outcomes.count + 1, sizeof(*weights));
+    MAP_FOR_EACH (entry, &unwinder->weights)
+        count_add(&weights[entry->key.outcome], entry->value);
+    SCOPED(sums_deinit) struct sums sums = {0};
+    for (size_t i = 0; i < unwinder->outcomes.count; i++)
+        sums_add(&sums, &unwinder->outcomes.items[i], 0, 0, weights[i]);
+    MAP_FOR_EACH (entry, &sums.ranges)
+        count_add(range_counts_slot(&counts->ranges, (struct range){entry->key.from, entry->key.to}),
+                  counts_scale(entry->value, unit));
+    MAP_FOR_EACH (entry, &sums.branches)
+        count_add(
             branch_counts_slot(&counts->branches, (struct branch){entry->key.from, entry->key.to}),
             counts_scale(entry->value, unit));
 }
@@ -266,17 +294,22 @@ static void add_scaled(struct stack_span_counts *into, struct stack_span_counts 
         *from = empty;
     }
     MAP_FOR_EACH (entry, from)
-        add_to(stack_span_counts_slot(into, entry->key), entry->value);
+        count_add(stack_span_counts_slot(into, entry->key), entry->value);
 }
 
-static void finish_contexts(const struct unwinder *unwinder, uint64_t unit,
+static void finish_contexts(struct unwinder *unwinder, uint64_t unit,
                             struct context_counts *contexts) {
     SCOPED(freep)
     uint64_t *numbers = copy_stacks(&contexts->stacks, &unwinder->stacks, push_visible);
-    SCOPED(stack_span_counts_deinit) struct stack_span_counts ranges = {0}, branches = {0};
-    sum_steps(unwinder, numbers, &ranges, &branches);
-    add_scaled(&contexts->ranges, &ranges, unit);
-    add_scaled(&contexts->branches, &branches, unit);
+    SCOPED(sums_deinit) struct sums sums = {0};
+    MAP_FOR_EACH (entry, &unwinder->weights) {
+        const struct outcome *outcome = &unwinder->outcomes.items[entry->key.outcome];
+        uint64_t after = entry->key.stack, before = stack_before(&unwinder->stacks, after, outcome);
+        sums_add(&sums, outcome, is_in_tree(after) ? numbers[after] : 0,
+                 is_in_tree(before) ? numbers[before] : 0, entry->value);
+    }
+    add_scaled(&contexts->ranges, &sums.ranges, unit);
+    add_scaled(&contexts->branches, &sums.branches, unit);
 }
 
 void unwinder_finish(struct unwinder *unwinder, uint64_t unit, struct counts *counts) {

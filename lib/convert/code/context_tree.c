@@ -10,6 +10,7 @@ void context_tree_deinit(struct context_tree *tree) {
     vector_deinit(&tree->root.children);
     vector_deinit(&tree->nodes);
     vector_deinit(&tree->records);
+    vector_deinit(&tree->path);
     arena_deinit(&tree->arena);
 }
 
@@ -56,7 +57,13 @@ struct context_node *context_tree_path(struct context_tree *tree, struct context
     struct context_node *node = &tree->root;
     struct location call = {0};
     for (size_t i = 0; i < context.depth; i++) {
-        node = context_tree_child(tree, node, call, context.frames[i].function);
+        struct name function = context.frames[i].function;
+        const struct context_node *known = i < tree->path.count ? tree->path.items[i] : NULL;
+        if (!known || !name_equal(known->function, function) || location_compare(known->call, call)) {
+            tree->path.count = i;
+            VECTOR_PUSH(&tree->path, context_tree_child(tree, node, call, function));
+        }
+        node = tree->path.items[i];
         call = context.frames[i].call;
     }
     return node;

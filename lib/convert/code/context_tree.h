@@ -32,6 +32,7 @@ struct context_tree {
     struct context_node root;
     struct node_list nodes; // all that were ever made
     struct record_list records;
+    struct node_list path; // the last one found, since the next one mostly starts alike
     struct arena arena;
 };
 
@@ -50,7 +51,7 @@ struct context_node *node_find(const struct context_node *parent, uint64_t key);
 void node_attach(struct context_node *parent, struct context_node *child);
 void node_detach(struct context_node *parent, uint64_t key);
 
-// These find a node or its samples, or add empty ones.
+// These find a node or its samples, or add empty ones. No path is asked for once nodes have moved.
 struct context_node *context_tree_child(struct context_tree *tree, struct context_node *parent,
                                         struct location call, struct name function);
 struct context_node *context_tree_path(struct context_tree *tree, struct context context);

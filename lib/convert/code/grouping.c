@@ -18,23 +18,32 @@ struct slice {
     size_t first, count;
 };
 
-struct stack_and_scope {
-    uint64_t stack;
-    const struct source_scope *scope;
+struct counted_span {
+    struct stack_span span;
+    uint64_t count;
 };
 
+struct expanded_call {
+    uint64_t address;
+    size_t end; // of its frames
+};
+
+DEFINE_VECTOR(counted_spans, struct counted_span);
 DEFINE_BYTES_MAP(segment_index, struct range, struct slice);
-DEFINE_BYTES_MAP(group_cache, struct stack_and_scope, size_t);
 
 struct grouper {
     struct generator *generator;
     const struct stack_tree *stacks;
     struct raw_profile *raw;
-    struct group_cache groups; // index + 1
+    struct u64_map groups; // of the stack in hand, by scope: index + 1
     VECTOR(struct segment_in_scope) segments;
     struct segment_index ranges;
     struct addresses calls;
     struct frames frames;
+
+    // The frames of the last stack, which the next one mostly starts with.
+    VECTOR(struct expanded_call) expanded;
+    struct frames callers;
 };
 
 static void list_calls(struct grouper *grouper, uint64_t stack) {
@@ -51,19 +60,34 @@ static void list_calls(struct grouper *grouper, uint64_t stack) {
     }
 }
 
+// False if a call lacks debug information.
+static bool expand_calls(struct grouper *grouper) {
+    const struct addresses *calls = &grouper->calls;
+    size_t i = 0;
+    while (i < min_u64(calls->count, grouper->expanded.count) &&
+           grouper->expanded.items[i].address == calls->items[i])
+        i++;
+    grouper->expanded.count = i;
+    grouper->callers.count = i ? grouper->expanded.items[i - 1].end : 0;
+    for (; i < calls->count; i++) {
+        const struct source_place *place = generator_place(grouper->generator, calls->items[i]);
+        if (!place)
+            return false;
+        frames_add_source(&grouper->callers, grouper->generator, place->scope,
+                          generator_location(grouper->generator, place->scope, place->at));
+        VECTOR_PUSH(&grouper->expanded, (struct expanded_call){calls->items[i], grouper->callers.count});
+    }
+    return true;
+}
+
 // Empty if any frame lacks debug information.
 static struct context source_context(struct grouper *grouper, const struct source_scope *scope) {
     struct generator *generator = grouper->generator;
-    if (!scope)
+    if (!scope || !expand_calls(grouper))
         return (struct context){0};
     grouper->frames.count = 0;
-    VECTOR_FOR_EACH (call, &grouper->calls) {
-        const struct source_place *place = generator_place(generator, *call);
-        if (!place)
-            return (struct context){0};
-        frames_add_source(&grouper->frames, generator, place->scope,
-                          generator_location(generator, place->scope, place->at));
-    }
+    VECTOR_FOR_EACH (frame, &grouper->callers)
+        VECTOR_PUSH(&grouper->frames, *frame);
     frames_add_source(&grouper->frames, generator, scope, (struct location){0});
     return frames_finish(&grouper->frames, &generator->options->contexts);
 }
@@ -71,7 +95,7 @@ static struct context source_context(struct grouper *grouper, const struct sourc
 static struct raw_group *group_of(struct grouper *grouper, uint64_t stack,
                                   const struct source_scope *scope) {
     struct raw_profile *raw = grouper->raw;
-    size_t *known = group_cache_slot(&grouper->groups, (struct stack_and_scope){stack, scope});
+    uint64_t *known = u64_map_slot(&grouper->groups, (uintptr_t)scope);
     if (*known)
         return &raw->groups.items[*known - 1];
     list_calls(grouper, stack);
@@ -142,18 +166,47 @@ static void group_range(struct grouper *grouper, struct stack_span range, uint64
     }
 }
 
+static void group_branch(struct grouper *grouper, struct stack_span branch, uint64_t count) {
+    struct raw_group *group = group_of(grouper, branch.stack, scope_at(grouper, branch.from));
+    VECTOR_PUSH(&group->branches, (struct span){branch.from, branch.to, count});
+}
+
+// A counting sort. Stacks with neighbouring numbers are mostly alike, so work in this order stays
+// in the cache.
+static struct counted_spans order_by_stack(const struct stack_span_counts *counts,
+                                           const struct stack_tree *stacks) {
+    SCOPED(freep) size_t *starts = xcalloc(stacks->nodes.count + 2, sizeof(*starts));
+    MAP_FOR_EACH (entry, counts)
+        starts[entry->key.stack + 1]++;
+    for (size_t stack = 1; stack <= stacks->nodes.count; stack++)
+        starts[stack] += starts[stack - 1];
+    struct counted_spans spans = {.count = counts->count};
+    VECTOR_RESERVE(&spans, counts->count);
+    MAP_FOR_EACH (entry, counts)
+        spans.items[starts[entry->key.stack]++] = (struct counted_span){entry->key, entry->value};
+    return spans;
+}
+
+static void group_by_stack(struct grouper *grouper, const struct context_counts *contexts) {
+    SCOPED(vector_deinit)
+    struct counted_spans ranges = order_by_stack(&contexts->ranges, grouper->stacks),
+                         branches = order_by_stack(&contexts->branches, grouper->stacks);
+    for (size_t stack = 0, r = 0, b = 0; stack <= grouper->stacks->nodes.count; stack++) {
+        for (; r < ranges.count && ranges.items[r].span.stack == stack; r++)
+            group_range(grouper, ranges.items[r].span, ranges.items[r].count);
+        for (; b < branches.count && branches.items[b].span.stack == stack; b++)
+            group_branch(grouper, branches.items[b].span, branches.items[b].count);
+        u64_map_deinit(&grouper->groups);
+    }
+}
+
 static void group_contexts(struct generator *generator, const struct context_counts *contexts,
                            struct raw_profile *raw) {
     raw->kind = binary_has_probes(generator->binary) ? RAW_BY_STACK : RAW_BY_CONTEXT;
     struct grouper grouper = {.generator = generator, .stacks = &contexts->stacks, .raw = raw};
-    MAP_FOR_EACH (entry, &contexts->ranges)
-        group_range(&grouper, entry->key, entry->value);
-    MAP_FOR_EACH (entry, &contexts->branches) {
-        struct stack_span branch = entry->key;
-        struct raw_group *group = group_of(&grouper, branch.stack, scope_at(&grouper, branch.from));
-        VECTOR_PUSH(&group->branches, (struct span){branch.from, branch.to, entry->value});
-    }
-    group_cache_deinit(&grouper.groups);
+    group_by_stack(&grouper, contexts);
+    vector_deinit(&grouper.expanded);
+    vector_deinit(&grouper.callers);
     segment_index_deinit(&grouper.ranges);
     vector_deinit(&grouper.segments);
     vector_deinit(&grouper.calls);

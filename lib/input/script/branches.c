@@ -1,7 +1,7 @@
 // A branch stack as text: entries of the form 0xFROM/0xTO/flags..., newest first. With -F dso, each
 // address is followed by its file in brackets.
 //
-// Nearly all of a large text is these entries, so they are read eight characters at a time.
+// Nearly all of a large text is these entries, or bare frames, so they are read with vectors.
 #include "input/script/reader.h"
 
 #define EACH_BYTE(byte) (0x0101010101010101U * (byte))
@@ -20,18 +20,26 @@ static uint64_t bytes_at_least(uint64_t word, uint8_t least) {
     return (word + EACH_BYTE(0x80 - least)) & EACH_BYTE(0x80);
 }
 
-// Appends the hex digits at the start of `word` to `value`, and returns how many there were.
-static inline unsigned append_digits(uint64_t word, uint64_t *value) {
-    uint64_t ascii = word & EACH_BYTE(0x7f), lower = ascii | EACH_BYTE(0x20);
-    uint64_t letters = bytes_at_least(lower, 'a') & ~bytes_at_least(lower, 'f' + 1);
-    uint64_t digits = bytes_at_least(ascii, '0') & ~bytes_at_least(ascii, '9' + 1);
-    uint64_t others = (~(letters | digits) | word) & EACH_BYTE(0x80);
-    unsigned count = others ? __builtin_ctzll(others) / 8 : 8;
-    uint64_t packed = __builtin_bswap64((word & EACH_BYTE(0x0f)) + (letters >> 7) * 9);
-    packed = (packed | packed >> 4) & 0x00ff00ff00ff00ffU;
-    packed = (packed | packed >> 8) & 0x0000ffff0000ffffU;
-    packed = (packed | packed >> 16) & 0xffffffffU;
-    *value = *value << 4 * count | packed >> 4 * (8 - count);
+typedef uint8_t bytes8 __attribute__((vector_size(8)));
+typedef uint8_t bytes16 __attribute__((vector_size(16)));
+typedef uint16_t pairs8 __attribute__((vector_size(16)));
+typedef uint64_t words2 __attribute__((vector_size(16)));
+
+// Reads up to 16 hex digits at once, and returns how many there were.
+static inline unsigned read_digits(const char *at, const char *end, uint64_t *value) {
+    bytes16 text;
+    if (end - at >= (ptrdiff_t)sizeof(text))
+        memcpy(&text, at, sizeof(text));
+    else
+        text = (bytes16)(words2){load_word(at, end), end - at > 8 ? load_word(at + 8, end) : 0};
+    bytes16 letters = (bytes16)((text | 0x20) - 'a' < 6), digits = (bytes16)(text - '0' < 10);
+    words2 others = (words2) ~(letters | digits);
+    unsigned count = others[0]   ? __builtin_ctzll(others[0]) / 8
+                     : others[1] ? __builtin_ctzll(others[1]) / 8 + 8
+                                 : 16;
+    pairs8 pairs = (pairs8)((text + (letters & 9)) & 0x0f);
+    uint64_t packed = (uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, bytes8);
+    *value = count ? __builtin_bswap64(packed) >> 4 * (16 - count) : 0;
     return count;
 }
 
@@ -40,10 +48,7 @@ static inline const char *read_address(const char *at, const char *end, uint64_t
     if (end - at < 3 || at[0] != '0' || at[1] != 'x')
         return NULL;
     at += 2;
-    *address = 0;
-    unsigned count = append_digits(load_word(at, end), address);
-    if (count == 8)
-        count += append_digits(load_word(at + 8, end), address);
+    unsigned count = read_digits(at, end, address);
     at += count;
     if (at < end && *at == '(') {
         struct text rest = {at, end - at};
@@ -60,6 +65,19 @@ static const char *skip_word(const char *at, const char *end) {
         if (blanks)
             return at + __builtin_ctzll(blanks) / 8;
     }
+}
+
+bool script_take_bare_frame(struct text *rest, uint64_t *address) {
+    const char *at = rest->data, *end = at + rest->size;
+    if (!rest->size || (*at != '\t' && *at != ' '))
+        return false;
+    for (uint64_t others = 0; !others; at += others ? __builtin_ctzll(others) / 8 : 8)
+        others = load_word(at + 1, end) ^ EACH_BYTE(' ');
+    unsigned count = read_digits(++at, end, address);
+    if (!count || at + count == end || at[count] != '\n')
+        return false;
+    *rest = text_skip(*rest, at + count + 1 - rest->data);
+    return true;
 }
 
 // AMD lists branches from a wrong speculative path, and Arm's SPE some that were not taken.

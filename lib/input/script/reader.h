@@ -53,6 +53,7 @@ void script_read_landmark(struct sample *sample, struct text rest);
 
 // branches.c
 void script_read_branches(struct sample_reader *reader, struct text entries);
+bool script_take_bare_frame(struct text *rest, uint64_t *address); // a line of one indented address
 
 // dump.c. False unless `record` is a sample; its details are taken from `rest`.
 bool script_read_dumped_sample(struct sample_reader *reader, struct text record, struct text *rest);

@@ -54,6 +54,14 @@ static void read_frame(struct sample_reader *reader, struct text line) {
     VECTOR_PUSH(&reader->caller_files, file);
 }
 
+// A short cut past the sorting of lines, for what deep stacks mostly are.
+static void read_bare_frames(struct sample_reader *reader, struct text *rest) {
+    for (uint64_t address; script_take_bare_frame(rest, &address);) {
+        VECTOR_PUSH(&reader->callers, address);
+        VECTOR_PUSH(&reader->caller_files, (struct text){0});
+    }
+}
+
 // Reads the frames and the branch stack that follow, and stops before the next sample.
 static void read_stacks(struct sample_reader *reader, const struct script_shape *shape,
                         struct text *rest) {
@@ -61,6 +69,7 @@ static void read_stacks(struct sample_reader *reader, const struct script_shape 
     size_t blanks = 0; // in a row; perf leaves two after frames whose branch stack is empty
     uint64_t count;
     struct line line;
+    read_bare_frames(reader, rest);
     for (struct text ahead = *rest; script_take_line(&ahead, &line); *rest = ahead) {
         if (script_repeat_count(shape, &line, &count))
             break;
