@@ -58,6 +58,12 @@ struct samples *samples_inlinee(struct profile *profile, struct samples *caller,
 }
 
 static size_t line_position(const struct samples *samples, struct location at) {
+    if (!samples->lines.count || location_compare(VECTOR_LAST(&samples->lines)->at, at) < 0)
+        return samples->lines.count;
+    // Probes count from 1 with few gaps.
+    size_t guess = (size_t)at.line - 1;
+    if (guess < samples->lines.count && !location_compare(samples->lines.items[guess].at, at))
+        return guess;
     return VECTOR_BISECT(line, &samples->lines, location_compare(line->at, at) < 0);
 }
 

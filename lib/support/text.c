@@ -19,13 +19,6 @@ struct text text_skip_bom(struct text text) {
     return text;
 }
 
-bool text_take_prefix(struct text *rest, const char *prefix) {
-    if (!text_starts_with(*rest, prefix))
-        return false;
-    *rest = text_skip(*rest, strlen(prefix));
-    return true;
-}
-
 bool text_take_through(struct text *rest, const char *marker) {
     const char *found = rest->size ? memmem(rest->data, rest->size, marker, strlen(marker)) : NULL;
     if (found)
@@ -54,13 +47,14 @@ bool text_take_word(struct text *rest, struct text *word) {
 }
 
 static unsigned digit_value(char c) {
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    unsigned letter = (unsigned)(c | ('a' - 'A')) - 'a';
-    return letter < 6 ? letter + 10 : 16;
+    // One more than the value. A table, since the processor cannot predict digit or letter.
+    static const uint8_t values[UINT8_MAX + 1] = {['0'] = 1,  2,  3,          4,  5,  6,  7,  8,
+                                                  9,          10, ['A'] = 11, 12, 13, 14, 15, 16,
+                                                  ['a'] = 11, 12, 13,         14, 15, 16};
+    return values[(uint8_t)c] - 1U;
 }
 
-static bool text_take_digits(struct text *rest, unsigned base, uint64_t *value) {
+static inline bool text_take_digits(struct text *rest, unsigned base, uint64_t *value) {
     uint64_t number = 0;
     size_t count = 0;
     for (; count < rest->size && digit_value(rest->data[count]) < base; count++)

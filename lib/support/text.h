@@ -32,7 +32,7 @@ static inline struct text text_skip(struct text text, size_t count) {
 }
 
 static inline bool text_starts_with(struct text text, const char *prefix) {
-    return text_is((struct text){text.data, min_u64(text.size, strlen(prefix))}, prefix);
+    return strlen(prefix) <= text.size && text_is((struct text){text.data, strlen(prefix)}, prefix);
 }
 
 static inline bool text_ends_with(struct text text, const char *suffix) {
@@ -51,7 +51,13 @@ struct text text_trim(struct text text);
 struct text text_skip_bom(struct text text);
 
 // Each of these consumes what it finds from the front of `rest`, or returns false.
-bool text_take_prefix(struct text *rest, const char *prefix);
+static inline bool text_take_prefix(struct text *rest, const char *prefix) {
+    if (!text_starts_with(*rest, prefix))
+        return false;
+    *rest = text_skip(*rest, strlen(prefix));
+    return true;
+}
+
 bool text_take_through(struct text *rest, const char *marker);
 bool text_take_line(struct text *rest, struct text *line); // without its LF or CRLF
 bool text_take_word(struct text *rest, struct text *word);

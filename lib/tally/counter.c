@@ -94,8 +94,12 @@ static void count_branches(struct counter *counter) {
 static void tag_callers(struct counter *counter) {
     const struct sample *sample = counter->sample;
     counter->callers.count = 0;
+    struct place place = {0};
     for (size_t i = 0; i < sample->caller_count; i++) {
-        struct place place = locator_frame_place(&counter->locator, sample, i);
+        bool names_file = sample->caller_files &&
+                          (sample->caller_files[i].size || (i && sample->caller_files[i - 1].size));
+        if (names_file || sample->callers[i] - place.start >= place.size)
+            place = locator_frame_place(&counter->locator, sample, i);
         VECTOR_PUSH(&counter->callers, place_code(&place, sample->callers[i]));
     }
 }

@@ -25,13 +25,18 @@ enum undoing { UNDO_NOTHING, UNDO_CALL, UNDO_RETURN, UNDO_FAILS };
 struct outcome {
     struct step step;
     uint64_t call; // that is popped or pushed
-    enum undoing undoing;
+    uint8_t undoing;
     bool from_code, to_code;
     bool has_range;
+
+    // Programs repeat themselves, so what happened last time saves most look-ups.
+    uint32_t next; // the index of the step before this one in time
+    uint64_t stack_after, stack_before;
+    uint64_t weight; // under that stack, and not yet in `weights`
 };
 
 struct visit {
-    uint64_t stack; // after the branch
+    uint64_t stack;   // after the branch
     uint64_t outcome; // an index
 };
 
@@ -40,6 +45,11 @@ struct frame {
     uint64_t call; // that returns to it; ADDRESS_EXTERNAL outside code; else UNKNOWN_CALL
     bool is_known;
     bool is_unsettled; // the frame pointer may not be set here, so the stack may lack a caller
+};
+
+struct weighed_visit {
+    struct visit visit;
+    uint64_t weight;
 };
 
 DEFINE_BYTES_MAP(step_index, struct step, uint64_t);
@@ -54,10 +64,11 @@ struct unwinder {
     struct step_index steps; // into `outcomes`, plus one
     struct visit_weights weights;
     struct frame_cache frames;
+    struct u64_map sampled; // stacks plus one, by a hash of their return addresses
 
     // Of the sample in hand.
     VECTOR(uint64_t) calls; // innermost first
-    VECTOR(struct visit) visits;
+    VECTOR(struct weighed_visit) evicted;
 };
 
 struct unwinder *unwinder_open(struct binary *binary, enum stack_use use) {
@@ -74,14 +85,16 @@ void unwinder_close(struct unwinder *unwinder) {
     vector_deinit(&unwinder->outcomes);
     step_index_deinit(&unwinder->steps);
     visit_weights_deinit(&unwinder->weights);
-    vector_deinit(&unwinder->visits);
+    vector_deinit(&unwinder->evicted);
+    u64_map_deinit(&unwinder->sampled);
     frame_cache_deinit(&unwinder->frames);
     vector_deinit(&unwinder->calls);
     free(unwinder);
 }
 
 static bool starts_function(struct binary *binary, const struct instruction *instruction) {
-    return instruction && binary_piece_at(binary, instruction->address).start == instruction->address;
+    return instruction &&
+           binary_piece_at(binary, instruction->address).start == instruction->address;
 }
 
 // llvm-profgen's guess at prologues and epilogues: two instructions of each.
@@ -108,9 +121,9 @@ static struct frame frame_at(struct unwinder *unwinder, uint64_t address) {
 }
 
 // A run of external frames counts as one, and a return address with no call ends the stack.
-static uint64_t sampled_stack(struct unwinder *unwinder, const struct stack_sample *sample) {
+static uint64_t push_callers(struct unwinder *unwinder, const struct stack_sample *sample,
+                             bool was_external) {
     unwinder->calls.count = 0;
-    bool was_external = frame_at(unwinder, sample->callers[0]).call == ADDRESS_EXTERNAL;
     for (size_t i = 1; i < sample->caller_count; i++) {
         uint64_t call = frame_at(unwinder, sample->callers[i]).call;
         if (call == UNKNOWN_CALL)
@@ -125,6 +138,17 @@ static uint64_t sampled_stack(struct unwinder *unwinder, const struct stack_samp
     for (size_t i = unwinder->calls.count; i-- > 0;)
         stack = stack_tree_push(&unwinder->stacks, stack, unwinder->calls.items[i]);
     return stack;
+}
+
+// Samples share their callers far more often than their leaves.
+static uint64_t sampled_stack(struct unwinder *unwinder, const struct stack_sample *sample,
+                              bool leaf_is_external) {
+    uint64_t hash =
+        hash_bytes(sample->callers + 1, (sample->caller_count - 1) * sizeof(*sample->callers));
+    uint64_t *known = u64_map_slot(&unwinder->sampled, hash ^ leaf_is_external);
+    if (!*known)
+        *known = push_callers(unwinder, sample, leaf_is_external) + 1;
+    return *known - 1;
 }
 
 static bool is_in_tree(uint64_t stack) {
@@ -163,7 +187,7 @@ static struct outcome work_out(struct unwinder *unwinder, struct step step) {
     return outcome;
 }
 
-static inline uint64_t outcome_index(struct unwinder *unwinder, struct step step) {
+static uint64_t outcome_index(struct unwinder *unwinder, struct step step) {
     uint64_t *number = step_index_slot(&unwinder->steps, step);
     if (!*number) {
         VECTOR_PUSH(&unwinder->outcomes, work_out(unwinder, step));
@@ -185,33 +209,70 @@ static inline uint64_t stack_before(struct stack_tree *stacks, uint64_t stack,
     return top.address == outcome->call ? top.parent : stack;
 }
 
-// The weights are too many for the cache, so all of a sample's are fetched before any is needed.
+static void evict_weight(struct unwinder *unwinder, struct outcome *outcome) {
+    if (!outcome->weight)
+        return;
+    struct visit visit = {outcome->stack_after, outcome - unwinder->outcomes.items};
+    visit_weights_prefetch(&unwinder->weights, visit);
+    VECTOR_PUSH(&unwinder->evicted, (struct weighed_visit){visit, outcome->weight});
+    outcome->weight = 0;
+}
+
+// The weights are too many for the cache, so they are stored some time after they were fetched.
+static void store_evicted(struct unwinder *unwinder) {
+    VECTOR_FOR_EACH (entry, &unwinder->evicted)
+        count_add(visit_weights_slot(&unwinder->weights, entry->visit), entry->weight);
+    unwinder->evicted.count = 0;
+}
+
+static void store_all_weights(struct unwinder *unwinder) {
+    VECTOR_FOR_EACH (outcome, &unwinder->outcomes)
+        evict_weight(unwinder, outcome);
+    store_evicted(unwinder);
+}
+
+// `last` is null at the newest branch. Moves the outcomes.
+static struct outcome *next_outcome(struct unwinder *unwinder, const struct outcome *last,
+                                    struct branch branch, uint64_t range_end) {
+    struct outcome *guess = last ? &unwinder->outcomes.items[last->next] : NULL;
+    if (guess && guess->step.branch.from == branch.from && guess->step.branch.to == branch.to &&
+        guess->step.range_end == range_end)
+        return guess;
+    size_t last_index = last ? last - unwinder->outcomes.items : 0;
+    uint64_t index = outcome_index(unwinder, (struct step){branch, range_end});
+    if (guess)
+        unwinder->outcomes.items[last_index].next = (uint32_t)index;
+    return &unwinder->outcomes.items[index];
+}
+
 void unwinder_add(struct unwinder *unwinder, const struct stack_sample *sample) {
-    uint64_t stack = STACK_IGNORED;
+    uint64_t stack = STACK_IGNORED, range_end = NO_RANGE;
     if (unwinder->use != STACKS_UNUSED && sample->caller_count) {
-        if (frame_at(unwinder, sample->callers[0]).is_unsettled)
+        struct frame leaf = frame_at(unwinder, sample->callers[0]);
+        if (leaf.is_unsettled)
             return;
         if (unwinder->use == STACKS_CONTEXTS)
-            stack = sampled_stack(unwinder, sample);
+            stack = sampled_stack(unwinder, sample, leaf.call == ADDRESS_EXTERNAL);
     }
-    unwinder->visits.count = 0;
-    struct step step = {.range_end = NO_RANGE};
+    store_evicted(unwinder);
+    struct outcome *outcome = NULL;
     for (size_t i = 0; i < sample->branch_count; i++) {
-        step.branch = sample->branches[i];
-        if (step.branch.from == ADDRESS_EXTERNAL && step.branch.to == ADDRESS_EXTERNAL)
+        struct branch branch = sample->branches[i];
+        if (branch.from == ADDRESS_EXTERNAL && branch.to == ADDRESS_EXTERNAL)
             continue;
-        struct visit visit = {stack, outcome_index(unwinder, step)};
-        visit_weights_prefetch(&unwinder->weights, visit);
-        VECTOR_PUSH(&unwinder->visits, visit);
-        const struct outcome *outcome = &unwinder->outcomes.items[visit.outcome];
+        outcome = next_outcome(unwinder, outcome, branch, range_end);
+        if (!outcome->weight || outcome->stack_after != stack) {
+            evict_weight(unwinder, outcome);
+            outcome->stack_after = stack;
+            outcome->stack_before = stack_before(&unwinder->stacks, stack, outcome);
+        }
+        count_add(&outcome->weight, sample->weight);
+        stack = outcome->stack_before;
         if (outcome->from_code)
-            step.range_end = step.branch.from;
+            range_end = branch.from;
         else if (outcome->to_code)
-            step.range_end = ADDRESS_EXTERNAL;
-        stack = stack_before(&unwinder->stacks, stack, outcome);
+            range_end = ADDRESS_EXTERNAL;
     }
-    VECTOR_FOR_EACH (visit, &unwinder->visits)
-        count_add(visit_weights_slot(&unwinder->weights, *visit), sample->weight);
 }
 
 // The number in `into` of each stack of `from`, by `push`. The caller frees the array.
@@ -227,6 +288,7 @@ static uint64_t *copy_stacks(struct stack_tree *into, const struct stack_tree *f
 
 void unwinder_absorb(struct unwinder *into, struct unwinder *from) {
     SCOPED(freep) uint64_t *numbers = copy_stacks(&into->stacks, &from->stacks, stack_tree_push);
+    store_all_weights(from);
     SCOPED(vector_deinit) VECTOR(uint64_t) indices = {0};
     VECTOR_FOR_EACH (outcome, &from->outcomes)
         VECTOR_PUSH(&indices, outcome_index(into, outcome->step));
@@ -276,8 +338,9 @@ static void finish_flat(const struct unwinder *unwinder, uint64_t unit, struct c
     for (size_t i = 0; i < unwinder->outcomes.count; i++)
         sums_add(&sums, &unwinder->outcomes.items[i], 0, 0, weights[i]);
     MAP_FOR_EACH (entry, &sums.ranges)
-        count_add(range_counts_slot(&counts->ranges, (struct range){entry->key.from, entry->key.to}),
-                  counts_scale(entry->value, unit));
+        count_add(
+            range_counts_slot(&counts->ranges, (struct range){entry->key.from, entry->key.to}),
+            counts_scale(entry->value, unit));
     MAP_FOR_EACH (entry, &sums.branches)
         count_add(
             branch_counts_slot(&counts->branches, (struct branch){entry->key.from, entry->key.to}),
@@ -299,8 +362,8 @@ static void add_scaled(struct stack_span_counts *into, struct stack_span_counts 
 
 static void finish_contexts(struct unwinder *unwinder, uint64_t unit,
                             struct context_counts *contexts) {
-    SCOPED(freep)
-    uint64_t *numbers = copy_stacks(&contexts->stacks, &unwinder->stacks, push_visible);
+    SCOPED(freep) uint64_t *numbers =
+        copy_stacks(&contexts->stacks, &unwinder->stacks, push_visible);
     SCOPED(sums_deinit) struct sums sums = {0};
     MAP_FOR_EACH (entry, &unwinder->weights) {
         const struct outcome *outcome = &unwinder->outcomes.items[entry->key.outcome];
@@ -313,6 +376,7 @@ static void finish_contexts(struct unwinder *unwinder, uint64_t unit,
 }
 
 void unwinder_finish(struct unwinder *unwinder, uint64_t unit, struct counts *counts) {
+    store_all_weights(unwinder);
     finish_flat(unwinder, unit, counts);
     if (unwinder->use != STACKS_CONTEXTS)
         return;

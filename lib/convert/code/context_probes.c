@@ -9,12 +9,21 @@ struct destination {
     const struct probe_scope *scope;
     const struct function *function;
     struct context_node *node;
-    bool is_filled;
 };
+
+struct filling {
+    const struct probe_scope *scope;
+    const struct context_node *node;
+};
+
+DEFINE_BYTES_MAP(fillings, struct filling, bool);
+DEFINE_MAP(blank_records, uint64_t, struct samples, hash_u64, u64_equal);
 
 struct probe_counter {
     struct context_tree *tree;
     struct tail_calls *tail_calls; // or null
+    struct blank_records zeros;    // by scope
+    struct fillings filled;
 
     struct call_stack stack;
     VECTOR(struct destination) destinations;
@@ -35,10 +44,10 @@ static void expand_stack(struct probe_counter *counter, const struct function *c
     for (size_t i = 0; i < stack.depth; i++) {
         VECTOR_PUSH(&counter->calls, stack.calls[i]);
         if (counter->tail_calls)
-            tail_calls_between(counter->tail_calls, stack.calls[i],
-                               i + 1 < stack.depth ? generator_function(generator, stack.calls[i + 1])
-                                                   : callee,
-                               &counter->calls);
+            tail_calls_between(
+                counter->tail_calls, stack.calls[i],
+                i + 1 < stack.depth ? generator_function(generator, stack.calls[i + 1]) : callee,
+                &counter->calls);
     }
     VECTOR_FOR_EACH (address, &counter->calls) {
         const struct probe *call = probes_call_at(&generator->probes, *address);
@@ -71,23 +80,37 @@ static struct destination *destination_of(struct probe_counter *counter,
     struct samples *samples = context_tree_samples(counter->tree, node);
     samples->checksum = probe->scope->checksum;
     samples->attributes |= probe->scope->caller ? SAMPLES_WAS_INLINED : 0;
-    VECTOR_PUSH(&counter->destinations, (struct destination){probe->scope, function, node, false});
+    VECTOR_PUSH(&counter->destinations, (struct destination){probe->scope, function, node});
     return VECTOR_LAST(&counter->destinations);
 }
 
+// A line for each probe, sorted once for all contexts.
+static const struct samples *zeros_of(struct probe_counter *counter,
+                                      const struct probe_scope *scope) {
+    struct samples *zeros = blank_records_slot(&counter->zeros, (uintptr_t)scope);
+    if (!zeros->lines.count)
+        for (size_t i = 0; i < scope->probe_count; i++)
+            samples_line(zeros, probe_location(&scope->probes[i]));
+    return zeros;
+}
+
 // A zero tells a block that never ran from one that was optimised away, whose count is unknown.
-static void fill_with_zeros(struct destination *destination) {
-    if (destination->is_filled)
+static void fill_with_zeros(struct probe_counter *counter, const struct destination *destination) {
+    bool *is_filled =
+        fillings_slot(&counter->filled, (struct filling){destination->scope, destination->node});
+    if (*is_filled)
         return;
-    destination->is_filled = true;
-    for (size_t i = 0; i < destination->scope->probe_count; i++)
-        samples_line(&destination->node->record->samples,
-                     probe_location(&destination->scope->probes[i]));
+    *is_filled = true;
+    const struct samples *zeros = zeros_of(counter, destination->scope);
+    struct samples *samples = &destination->node->record->samples;
+    VECTOR_RESERVE(&samples->lines, zeros->lines.count);
+    VECTOR_FOR_EACH (line, &zeros->lines)
+        samples_line(samples, line->at);
 }
 
 static void count_block(struct probe_counter *counter, const struct probe *probe, uint64_t count) {
     struct destination *destination = destination_of(counter, probe);
-    fill_with_zeros(destination);
+    fill_with_zeros(counter, destination);
     struct context_node *node = destination->node;
     samples_add_count(&node->record->samples, probe_location(probe), count);
     if (probe->id != PROBE_ENTRY)
@@ -137,6 +160,10 @@ void generate_probe_contexts(struct context_tree *tree, const struct raw_profile
     VECTOR_FOR_EACH (group, &raw->groups)
         count_group(&counter, group);
     tail_calls_free(counter.tail_calls);
+    MAP_FOR_EACH (entry, &counter.zeros)
+        samples_clear(&entry->value);
+    blank_records_deinit(&counter.zeros);
+    fillings_deinit(&counter.filled);
     vector_deinit(&counter.destinations);
     vector_deinit(&counter.callers);
     vector_deinit(&counter.calls);

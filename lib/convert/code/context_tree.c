@@ -59,7 +59,8 @@ struct context_node *context_tree_path(struct context_tree *tree, struct context
     for (size_t i = 0; i < context.depth; i++) {
         struct name function = context.frames[i].function;
         const struct context_node *known = i < tree->path.count ? tree->path.items[i] : NULL;
-        if (!known || !name_equal(known->function, function) || location_compare(known->call, call)) {
+        if (!known || !name_equal(known->function, function) ||
+            location_compare(known->call, call)) {
             tree->path.count = i;
             VECTOR_PUSH(&tree->path, context_tree_child(tree, node, call, function));
         }

@@ -75,7 +75,8 @@ static bool expand_calls(struct grouper *grouper) {
             return false;
         frames_add_source(&grouper->callers, grouper->generator, place->scope,
                           generator_location(grouper->generator, place->scope, place->at));
-        VECTOR_PUSH(&grouper->expanded, (struct expanded_call){calls->items[i], grouper->callers.count});
+        VECTOR_PUSH(&grouper->expanded,
+                    (struct expanded_call){calls->items[i], grouper->callers.count});
     }
     return true;
 }
@@ -101,8 +102,8 @@ static struct raw_group *group_of(struct grouper *grouper, uint64_t stack,
     list_calls(grouper, stack);
     struct raw_group *group =
         raw->kind == RAW_BY_STACK
-            ? raw_group_of_stack(raw, addresses_finish(&grouper->calls,
-                                                       &grouper->generator->options->contexts))
+            ? raw_group_of_stack(
+                  raw, addresses_finish(&grouper->calls, &grouper->generator->options->contexts))
             : raw_group_of_context(raw, source_context(grouper, scope));
     group->was_inlined |= scope && scope->caller;
     *known = group - raw->groups.items + 1;
@@ -138,7 +139,8 @@ static struct slice cut_range(struct grouper *grouper, struct range range) {
         const struct source_place *place = walk_place(&walk, instruction);
         const struct source_scope *scope = place ? place->scope : NULL;
         if (!slice->count || !have_same_callers(VECTOR_LAST(&grouper->segments)->scope, scope)) {
-            VECTOR_PUSH(&grouper->segments, (struct segment_in_scope){instruction->address, 0, scope});
+            VECTOR_PUSH(&grouper->segments,
+                        (struct segment_in_scope){instruction->address, 0, scope});
             slice->count++;
         }
         uint64_t last = instruction->address + walk_splits(&walk, instruction);
@@ -188,9 +190,10 @@ static struct counted_spans order_by_stack(const struct stack_span_counts *count
 }
 
 static void group_by_stack(struct grouper *grouper, const struct context_counts *contexts) {
-    SCOPED(vector_deinit)
-    struct counted_spans ranges = order_by_stack(&contexts->ranges, grouper->stacks),
-                         branches = order_by_stack(&contexts->branches, grouper->stacks);
+    SCOPED(vector_deinit) struct counted_spans ranges = order_by_stack(&contexts->ranges,
+                                                                       grouper->stacks),
+                                               branches = order_by_stack(&contexts->branches,
+                                                                         grouper->stacks);
     for (size_t stack = 0, r = 0, b = 0; stack <= grouper->stacks->nodes.count; stack++) {
         for (; r < ranges.count && ranges.items[r].span.stack == stack; r++)
             group_range(grouper, ranges.items[r].span, ranges.items[r].count);
