@@ -65,7 +65,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->functions = function_table_new();
     binary->ignore_probes = options && options->ignore_probes;
     binary->dwarf_functions_only = options && options->dwarf_functions_only;
-    binary->trust_discarded_code = options && options->trust_discarded_code;
+    binary->like_llvm_profgen = options && options->like_llvm_profgen;
     TRY(elf_file_open(path, &binary->file));
     binary->info = (struct binary_info){
         .path = binary->file->path,

@@ -16,9 +16,9 @@ struct binary_options {
     bool ignore_probes;        // behave as if it had no pseudo-probes
     bool dwarf_functions_only; // even with probes, take no function from the symbol table
 
-    // A linker leaves the DWARF of the code that it discards behind, at address 0 or on top of the
-    // copy that it kept. llvm-profgen takes that for more code.
-    bool trust_discarded_code;
+    // Take DWARF that describes no code of its own for more code, as llvm-profgen does: that of
+    // discarded and of folded functions, and the copies in the skeletons of split DWARF.
+    bool like_llvm_profgen;
 };
 
 struct segment {

@@ -61,7 +61,7 @@ static void place_discarded_code(struct binary *binary, struct unit *unit) {
 }
 
 const struct source_place *binary_discarded_place(struct binary *binary) {
-    struct unit *unit = binary->trust_discarded_code ? binary_discarded_unit(binary) : NULL;
+    struct unit *unit = binary->like_llvm_profgen ? binary_discarded_unit(binary) : NULL;
     if (unit && once_begin(&unit->indexed)) {
         place_discarded_code(binary, unit);
         once_end(&unit->indexed);

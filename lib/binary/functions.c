@@ -61,8 +61,8 @@ struct text function_canonical_name(const char *name) {
 }
 
 struct text function_name_of_symbol(const char *symbol) {
-    static const char *const suffixes[] = {".cleanup", ".destroy",    ".resume",   ".cold",
-                                           ".warm",    ".llvm.",      ".part.",    ".isra.",
+    static const char *const suffixes[] = {".cleanup",    ".destroy",  ".resume", ".cold",
+                                           ".warm",       ".llvm.",    ".part.",  ".isra.",
                                            ".constprop.", ".lto_priv."};
     struct text name = text_from(symbol);
     for (size_t i = 0; i < ARRAY_COUNT(suffixes); i++)
@@ -165,7 +165,7 @@ static void gather_from_all_units(struct binary *binary, struct function *functi
         range_index_find(&table->all_ranges, text_from(function->name));
     function->pieces.count = 0;
     for (size_t i = 0; named && i < named->count; i++)
-        if (binary->trust_discarded_code || !has_piece(function, named->items[i]->start))
+        if (binary->like_llvm_profgen || !has_piece(function, named->items[i]->start))
             VECTOR_PUSH(&function->pieces, *named->items[i]);
     gather_by_symbols(binary, function);
 }
@@ -174,7 +174,8 @@ static bool is_misnamed(struct binary *binary, const struct function *function) 
     VECTOR_FOR_EACH (piece, &function->pieces) {
         struct symbols symbols = binary_symbols_within(binary, piece->start, piece->end);
         VECTOR_FOR_EACH (symbol, &symbols)
-            if (is_sized_function(symbol) && !text_is(function_name_of_symbol(symbol->name), function->name))
+            if (is_sized_function(symbol) &&
+                !text_is(function_name_of_symbol(symbol->name), function->name))
                 return true;
     }
     return false;
@@ -186,7 +187,7 @@ static struct function *function_new(struct binary *binary, struct function_rang
     function->name = piece.name;
     gather_by_symbols(binary, function);
     if (!has_piece(function, piece.start) ||
-        (binary->trust_discarded_code && binary_units_overlap(binary)))
+        (binary->like_llvm_profgen && binary_units_overlap(binary)))
         gather_from_all_units(binary, function);
     function->is_misnamed = table->symbol_pieces.count && is_misnamed(binary, function);
     return function;

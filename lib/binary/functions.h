@@ -77,7 +77,7 @@ struct source_place {
 };
 
 // llvm-profgen writes 1 for the source of a call from another binary, and then looks that address
-// up. With `trust_discarded_code` it has a place, if the DWARF of discarded code covers it.
+// up. With `like_llvm_profgen` it has a place, if the DWARF of discarded code covers it.
 enum { DISCARDED_ADDRESS = 1 };
 
 // Null where there is no debug information. Another place follows, at least to mark the end.

@@ -152,8 +152,7 @@ static void place_function(struct binary *binary, struct unit *unit,
     if (!unit->has_lines)
         unit_read_lines(binary, unit);
     struct placer placer = {.unit = unit, .range = function->range};
-    Dwarf_Die *die =
-        binary->trust_discarded_code ? last_folded_die(unit, function) : &function->die;
+    Dwarf_Die *die = binary->like_llvm_profgen ? last_folded_die(unit, function) : &function->die;
     const struct source_scope *body = unit_add_scope(unit, die, NULL);
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.start, body});
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.end, NULL});

@@ -79,7 +79,8 @@ static bool read_descriptions(struct probe_reader *reader, struct text section) 
         struct cursor name = cursor_slice(&c, cursor_uleb(&c));
         struct description *description = descriptions_slot(&reader->descriptions, guid);
         if (!description->name.size)
-            *description = (struct description){checksum, {(const char *)name.data, name.size}, NULL};
+            *description =
+                (struct description){checksum, {(const char *)name.data, name.size}, NULL};
     }
     return !c.overrun;
 }
@@ -148,7 +149,7 @@ static void read_tree(struct probe_reader *reader, const struct probe_scope *cal
     if (!cursor_expect(c, probe_count, LEAST_PROBE_SIZE))
         return;
     struct probe_scope *scope = NULL;
-    if (depth ? caller != NULL : u64_map_find(&reader->wanted, guid) != NULL)
+    if (depth ? caller != NULL : !reader->wanted.count || u64_map_find(&reader->wanted, guid))
         scope = scope_new(reader, guid, caller, call);
     if (scope && !depth && !reader->has_absolute_addresses)
         start_at_symbol(reader, guid);
@@ -191,8 +192,8 @@ struct error *probes_read(struct probes *probes, struct binary *binary,
     if (!file)
         return NULL;
     struct text trees = elf_file_contents(file, ".pseudo_probe");
-    SCOPED(probe_reader_deinit)
-    struct probe_reader reader = {.probes = probes, .c = cursor_over(trees.data, trees.size)};
+    SCOPED(probe_reader_deinit) struct probe_reader reader = {
+        .probes = probes, .c = cursor_over(trees.data, trees.size)};
     VECTOR_FOR_EACH (function, functions)
         want_function(&reader, binary, *function);
     bool is_described = read_descriptions(&reader, elf_file_contents(file, ".pseudo_probe_desc"));

@@ -37,7 +37,7 @@ struct probes {
     struct arena arena;
 };
 
-// Reads the probes of `functions` alone.
+// Reads the probes of `functions` alone or, if there are none, as LLVM does, of all.
 MUST_USE struct error *probes_read(struct probes *probes, struct binary *binary,
                                    const struct function_list *functions);
 void probes_deinit(struct probes *probes);

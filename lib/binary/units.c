@@ -95,7 +95,7 @@ static void read_units(struct binary *binary, struct unit_table *table) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         size_t before = table->ranges.count;
-        if (!before && binary->trust_discarded_code)
+        if (!before && binary->like_llvm_profgen)
             claim_discarded_by_index(table, &unit);
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit.die, at, &base, &start, &end)) > 0;) {
@@ -104,6 +104,8 @@ static void read_units(struct binary *binary, struct unit_table *table) {
             else
                 claim_discarded(table, start, end, dwarf_dieoffset(&unit.die));
         }
+        // With -fsplit-dwarf-inlining a skeleton repeats functions, and LLVM counts them twice.
+        table->has_overlaps |= *split_file_name(&unit.die) && dwarf_haschildren(&unit.die);
         if (table->ranges.count > before)
             VECTOR_APPEND(&table->units)->offset = dwarf_dieoffset(&unit.die);
     }
@@ -137,7 +139,7 @@ size_t binary_unit_number_at(struct binary *binary, uint64_t address) {
 }
 
 bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address) {
-    return !binary_has_probes(binary) && !binary_unit_number_at(binary, address) &&
+    return !binary_unit_number_at(binary, address) && !binary_has_probes(binary) &&
            binary_function_name_at(binary, address);
 }
 
@@ -173,6 +175,8 @@ static int function_compare(const void *left, const void *right) {
 static void list_functions(const struct binary *binary, struct unit *unit, Dwarf_Die *root,
                            bool everywhere) {
     unit->functions.count = 0;
+    if (binary->like_llvm_profgen && root->addr != unit->die.addr)
+        find_functions(binary, unit, &unit->die, false, 0);
     find_functions(binary, unit, root, everywhere, 0);
     VECTOR_SORT(&unit->functions, function_compare);
 }

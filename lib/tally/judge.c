@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 enum {
-    MOST_CHECKS = 4096,
+    MOST_CHECKS = 512, // for each recording, of which there may be thousands
     LEAST_MISFITS = 6, // a few come from interrupts, and from data among the instructions
     DOUBTFUL_PERCENT = 10,
     WRONG_PERCENT = 40,

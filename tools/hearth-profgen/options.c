@@ -149,7 +149,7 @@ static struct settings settings_default(void) {
                     .use_offset = true,
                     .least_density = 50,
                     .density_cutoff = SUMMARY_HOT_CUTOFF,
-                    .binary_options.trust_discarded_code = true,
+                    .binary_options.like_llvm_profgen = true,
                     .code = code_options_default(),
                     .write.omit_tables = true},
         .format = "extbinary",

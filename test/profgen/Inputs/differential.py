@@ -27,6 +27,7 @@ BUILDS = {
     "c-gcc": "gcc -O2 -g",
     "c-flow": f"clang {LINES} -mllvm -enable-fs-discriminator -funique-internal-linkage-names",
     "c-sections": f"clang {LINES} -fbasic-block-sections=all -fuse-ld=lld",
+    "c-split": f"clang {LINES} -gsplit-dwarf -fsplit-dwarf-inlining -gdwarf-4",
     "c-probes": f"clang {PROBES} -fuse-ld=lld",
     "c-probes-flow": f"clang {PROBES} -mllvm -enable-fs-discriminator",
     "c-probes-thin": f"clang {PROBES} -flto=thin -fuse-ld=lld",
@@ -108,7 +109,7 @@ def build(name, folder):
         sources = [f"{HERE}/coroutines.cpp"]
     else:
         sources = [f"{HERE}/calls.c", f"{HERE}/loops.c"]
-    subprocess.run([*command, *sources, "-o", binary], check=True)
+    subprocess.run([*command, *sources, "-o", binary], check=True, cwd=folder)
     return binary
 
 
@@ -233,6 +234,7 @@ def main():
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--samples", type=int, default=100)
     options = parser.parse_args()
+    options.folder = os.path.abspath(options.folder)
     os.makedirs(options.folder, exist_ok=True)
     results = []
     for name in BUILDS if options.builds == ["all"] else options.builds:
