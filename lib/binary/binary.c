@@ -64,6 +64,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->units = unit_table_new();
     binary->functions = function_table_new();
     binary->ignore_probes = options && options->ignore_probes;
+    binary->addresses_only = options && options->addresses_only;
     binary->dwarf_functions_only = options && options->dwarf_functions_only;
     binary->like_llvm_profgen = options && options->like_llvm_profgen;
     TRY(elf_file_open(path, &binary->file));
@@ -137,7 +138,7 @@ struct error *binary_check_convertible(struct binary *binary) {
     const struct elf_file *debug = binary_debug_file(binary);
     bool has_lines =
         elf_file_section(debug, ".debug_line") && elf_file_section(debug, ".debug_info");
-    if (!has_lines && !binary_has_probes(binary))
+    if (!has_lines && !binary->addresses_only && !binary_has_probes(binary))
         return error_hint(error_new("%s: no line tables", debug->path),
                           "build with -g, as `hearth flags --record` does, and record again; or "
                           "name the debug file with --debug-binary");

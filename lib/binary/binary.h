@@ -14,6 +14,7 @@ struct binary_options {
     const char *sysroot;       // searched before the host's root, or null
     const char *package;       // of split DWARF; null to look for BINARY.dwp
     bool ignore_probes;        // behave as if it had no pseudo-probes
+    bool addresses_only;       // no source will be asked for, so line tables need not exist
     bool dwarf_functions_only; // even with probes, take no function from the symbol table
 
     // Take DWARF that describes no code of its own for more code, as llvm-profgen does: that of

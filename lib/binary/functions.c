@@ -83,9 +83,20 @@ static bool is_sized_function(const struct symbol *symbol) {
     return symbol->type == STT_FUNC && symbol->size;
 }
 
-static void add_symbol_piece(struct function_table *table, const struct symbol *symbol) {
+// LLVM names a function after the first of its aliases in the file.
+static const struct symbol *first_alias(const struct symbols *all, const struct symbol *symbol) {
+    const struct symbol *first = symbol;
+    for (; symbol <= VECTOR_LAST(all) && symbol->address == first->address; symbol++)
+        if (is_sized_function(symbol) && symbol->rank < first->rank)
+            first = symbol;
+    return first;
+}
+
+static void add_symbol_piece(struct function_table *table, const struct symbols *all,
+                             const struct symbol *symbol) {
     if (table->symbol_pieces.count && symbol->address < VECTOR_LAST(&table->symbol_pieces)->end)
         return;
+    symbol = first_alias(all, symbol);
     struct text name = function_name_of_symbol(symbol->name);
     VECTOR_PUSH(&table->symbol_pieces,
                 (struct function_range){symbol->address, symbol->address + symbol->size,
@@ -101,7 +112,7 @@ static struct function_table *binary_functions(struct binary *binary) {
             if (symbol->in_code)
                 VECTOR_PUSH(&table->stems, (struct stem){stem_hash(symbol->name), symbol});
             if (use_symbols && is_sized_function(symbol))
-                add_symbol_piece(table, symbol);
+                add_symbol_piece(table, symbols, symbol);
         }
         VECTOR_SORT(&table->stems, stem_compare);
         once_end(&table->started);

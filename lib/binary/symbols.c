@@ -41,8 +41,20 @@ static bool names_a_place(const struct elf_file *file, const Elf64_Sym *entry, c
            !(file->header.e_machine == EM_AARCH64 && type == STT_NOTYPE && *name == '$');
 }
 
+// Older GNU ld keeps a symbol for each section. It makes LLVM see code in .plt.sec and its kin.
+static void add_section_symbol(const struct elf_file *file, const Elf64_Sym *entry,
+                               struct symbols *symbols) {
+    const struct section *section =
+        entry->st_shndx < file->sections.count ? &file->sections.items[entry->st_shndx] : NULL;
+    if (section && section->flags & SHF_EXECINSTR)
+        VECTOR_PUSH(symbols, (struct symbol){.address = entry->st_value,
+                                             .name = section->name,
+                                             .type = STT_SECTION,
+                                             .in_code = true});
+}
+
 static void read_symbols(const struct elf_file *file, const struct section *table,
-                         struct symbols *symbols) {
+                         bool sections_too, struct symbols *symbols) {
     if (!table || table->link >= file->sections.count)
         return;
     struct text strings = file->sections.items[table->link].contents;
@@ -55,11 +67,14 @@ static void read_symbols(const struct elf_file *file, const struct section *tabl
         const char *name = entry.st_name < strings.size ? strings.data + entry.st_name : "";
         if (ELF64_ST_TYPE(entry.st_info) == STT_FILE)
             source = *name ? name : NULL;
+        else if (ELF64_ST_TYPE(entry.st_info) == STT_SECTION && sections_too)
+            add_section_symbol(file, &entry, symbols);
         else if (!c.overrun && names_a_place(file, &entry, name))
             *VECTOR_APPEND(symbols) = (struct symbol){
                 .address = entry.st_value,
                 .size = entry.st_size,
                 .name = name,
+                .rank = (uint32_t)(c.pos / sizeof(Elf32_Sym)),
                 .file = ELF64_ST_BIND(entry.st_info) == STB_LOCAL ? source : NULL,
                 .type = ELF64_ST_TYPE(entry.st_info),
                 .binding = ELF64_ST_BIND(entry.st_info),
@@ -90,9 +105,11 @@ const struct symbols *binary_symbols(struct binary *binary) {
     if (once_begin(&table->read)) {
         const struct elf_file *file = file_with_symbol_table(binary);
         if (file)
-            read_symbols(file, elf_file_section(file, ".symtab"), &table->symbols);
+            read_symbols(file, elf_file_section(file, ".symtab"), binary->like_llvm_profgen,
+                         &table->symbols);
         else
-            read_symbols(binary->file, elf_file_section(binary->file, ".dynsym"), &table->symbols);
+            read_symbols(binary->file, elf_file_section(binary->file, ".dynsym"), false,
+                         &table->symbols);
         VECTOR_SORT(&table->symbols, symbol_compare);
         once_end(&table->read);
     }

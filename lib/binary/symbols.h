@@ -7,6 +7,7 @@ struct symbol {
     uint64_t address, size;
     const char *name;
     const char *file; // the source's base name, for a local symbol that has one; else null
+    uint32_t rank;    // rises through the file's table
     uint8_t type;     // STT_*
     uint8_t binding;  // STB_*
     bool in_code;     // in an executable section
@@ -15,7 +16,7 @@ struct symbol {
 
 DEFINE_VECTOR(symbols, struct symbol);
 
-// By address, then by name. Leaves out file, section and thread-local symbols.
+// By address, then by name. Leaves out file and thread-local symbols, and as a rule sections.
 const struct symbols *binary_symbols(struct binary *binary);
 
 // The symbols whose addresses are in [start, end).

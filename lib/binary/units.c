@@ -139,8 +139,8 @@ size_t binary_unit_number_at(struct binary *binary, uint64_t address) {
 }
 
 bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address) {
-    return !binary_unit_number_at(binary, address) && !binary_has_probes(binary) &&
-           binary_function_name_at(binary, address);
+    return !binary->addresses_only && !binary_unit_number_at(binary, address) &&
+           !binary_has_probes(binary) && binary_function_name_at(binary, address);
 }
 
 static void add_function(const struct binary *binary, struct unit *unit, Dwarf_Die *die) {

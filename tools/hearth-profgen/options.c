@@ -299,6 +299,7 @@ struct options options_parse(int argc, char **argv) {
     struct options options = settings.options;
     options.write.format = format_named(settings.format);
     options.binary_options.dwarf_functions_only = !settings.functions_from_symbols;
+    options.binary_options.addresses_only = options.skip_symbolization;
     if (!settings.merge_cold_is_given)
         options.code.contexts.merge_cold = !options.code.preinliner.enabled;
     check_options(&options);

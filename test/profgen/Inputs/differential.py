@@ -38,6 +38,7 @@ BUILDS = {
     "c-i386": f"clang {LINES} -m32 {FREESTANDING}",
     "c++": f"clang++ {LINES} -fuse-ld=lld",
     "c++-bfd": f"clang++ {LINES} -fuse-ld=bfd",
+    "c++-section-symbols": f"clang++ {LINES} -fuse-ld=bfd -Wl,-z,ibtplt,--emit-relocs",
     "c++-lines-only": "clang++ -O1 -gline-tables-only -gdwarf-4",
     "c++-gcc": "g++ -O2 -g",
     "c++-folded": f"clang++ {LINES} -ffunction-sections -fuse-ld=lld -Wl,--icf=all",
@@ -174,7 +175,7 @@ def agree(flags, output):
     found = run_tool("hearth-profgen", arguments, f"{output}.hearth")
     if expected is None and found is not None:
         return None
-    if found and re.search("none of the counts|can be used", found[-1]) and is_empty_profile(f"{output}.llvm"):
+    if found and "--skip-symbolization" not in flags and re.search("none of the counts|can be used", found[-1]) and is_empty_profile(f"{output}.llvm"):
         return True
     if expected != found or found is None:
         print("differs:", shlex.join(arguments))
