@@ -2,7 +2,7 @@
 """Times hearth-profgen beside llvm-profgen on context-sensitive profiles, with the default flags.
 
 The recordings are of real runs, cut to the 32 branches that hardware keeps, and none of their
-samples is repeated. Fails if the two profiles differ. Takes about five minutes.
+samples is repeated. Fails if the two profiles differ. Takes about ten minutes.
 """
 import argparse
 import filecmp
@@ -81,18 +81,20 @@ def compare(title: str, binary: Path | str, script: Path, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--samples", type=int, default=100_000)
+    parser.add_argument("--samples", type=int, default=200_000,
+                        help="of Duktape; Python, with its deep stacks, gets a quarter as many")
     args = parser.parse_args()
     prepare("python3.11-dbg", "duktape-dev", "linux-perf")
     with tempfile.TemporaryDirectory() as name:
         script, duktape = Path(name) / "perf.txt", build_duktape(Path(name) / "duktape")
-        print(f"| {args.samples:,} samples with call stacks | hearth-profgen | llvm-profgen "
-              "| Times as fast |\n|---|---|---|---|")
+        print("| Recording with call stacks | hearth-profgen | llvm-profgen | Times as fast |\n"
+              "|---|---|---|---|")
         write_script(([duktape, EXAMPLE / "shop.js", str(seed), "100"] for seed in itertools.count(1)),
                      args.samples, script)
-        compare("Duktape, by probes", duktape, script, args.rounds)
-        write_script(itertools.repeat([PYTHON, "-c", WORKLOAD]), args.samples, script)
-        compare("`python3.11d`, by lines", PYTHON, script, args.rounds)
+        compare(f"Duktape by probes, {args.samples:,} samples", duktape, script, args.rounds)
+        write_script(itertools.repeat([PYTHON, "-c", WORKLOAD]), args.samples // 4, script)
+        compare(f"`python3.11d` by lines, {args.samples // 4:,} samples", PYTHON, script,
+                args.rounds)
 
 
 if __name__ == "__main__":

@@ -153,12 +153,26 @@ static void count_group(struct probe_counter *counter, const struct raw_group *g
         count_branch(counter, branch);
 }
 
+static int stack_compare(const void *left, const void *right) {
+    struct call_stack a = (*(const struct raw_group *const *)left)->stack,
+                      b = (*(const struct raw_group *const *)right)->stack;
+    for (size_t i = 0; i < min_u64(a.depth, b.depth); i++)
+        if (a.calls[i] != b.calls[i])
+            return COMPARE(a.calls[i], b.calls[i]);
+    return COMPARE(a.depth, b.depth);
+}
+
 void generate_probe_contexts(struct context_tree *tree, const struct raw_profile *raw) {
     struct probe_counter counter = {.tree = tree};
     if (tree->generator->options->contexts.infer_tail_calls)
         counter.tail_calls = tail_calls_new(tree->generator, raw);
+    // The route through a cycle of tail calls depends on who asks first, so threads must not decide.
+    SCOPED(vector_deinit) VECTOR(const struct raw_group *) groups = {0};
     VECTOR_FOR_EACH (group, &raw->groups)
-        count_group(&counter, group);
+        VECTOR_PUSH(&groups, group);
+    VECTOR_SORT(&groups, stack_compare);
+    VECTOR_FOR_EACH (group, &groups)
+        count_group(&counter, *group);
     tail_calls_free(counter.tail_calls);
     MAP_FOR_EACH (entry, &counter.zeros)
         samples_clear(&entry->value);
