@@ -58,13 +58,13 @@ const char *split_file_name(Dwarf_Die *skeleton) {
 
 static struct split_parts whole_sections(const struct elf_file *file, unsigned version) {
     struct split_parts all = {{
-        [PART_INFO] = {".debug_info.dwo"},
-        [PART_STRINGS] = {".debug_str.dwo"},
-        [3] = {".debug_abbrev.dwo"},
-        [4] = {".debug_line.dwo"},
-        [5] = {version < 5 ? ".debug_loc.dwo" : ".debug_loclists.dwo"},
-        [PART_STRING_OFFSETS] = {".debug_str_offsets.dwo"},
-        [8] = {version < 5 ? NULL : ".debug_rnglists.dwo"},
+        [PART_INFO] = {.name = ".debug_info.dwo"},
+        [PART_STRINGS] = {.name = ".debug_str.dwo"},
+        [3] = {.name = ".debug_abbrev.dwo"},
+        [4] = {.name = ".debug_line.dwo"},
+        [5] = {.name = version < 5 ? ".debug_loc.dwo" : ".debug_loclists.dwo"},
+        [PART_STRING_OFFSETS] = {.name = ".debug_str_offsets.dwo"},
+        [8] = {.name = version < 5 ? NULL : ".debug_rnglists.dwo"},
     }};
     for (size_t i = 0; i < PART_COUNT; i++)
         if (all.parts[i].name)

@@ -16,9 +16,9 @@ struct split_unit {
 // The .dwp file of `binary`, or null. The caller closes it.
 struct elf_file *split_package_open(struct binary *binary);
 
-// `package` may be null.
+// `die` is the skeleton. `package` may be null.
 struct split_unit split_unit_open(struct binary *binary, const struct elf_file *package,
-                                  Dwarf_Die *skeleton);
+                                  Dwarf_Die *die);
 void split_unit_close(struct split_unit *unit);
 
 // The file that `skeleton` says its unit is in.

@@ -80,7 +80,8 @@ previous = "app.debug"
 for place, arguments in [
         (".debug/app.debug", []),
         (f"root/usr/lib/debug{os.getcwd()}/app.debug", ["--sysroot", "root"]),
-        (f"root/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug", ["--sysroot", "root"]),
+        (f"root/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug",
+         ["--sysroot", "root"]),
         ("elsewhere/symbols", ["--debug-binary", "elsewhere/symbols"])]:
     os.renames(previous, place)
     previous = place

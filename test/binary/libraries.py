@@ -32,7 +32,8 @@ for name, linker in ("linked", "bfd"), ("opened", "lld"):
                     f"-DNAME=in_{name}", "-o", f"lib{name}.so"], check=True)
 subprocess.run(["clang", "-O1", "-g", "-DNAME=in_program", "main.c", "spin.c", "./liblinked.so",
                 "-o", "app"], check=True)
-subprocess.run(["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-o", "perf.data", "./app"], check=True)
+subprocess.run(["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-o", "perf.data", "./app"],
+               check=True)
 hearth("convert", "perf.data", "--output-dir", "all")
 for name, hottest in ("app", "program"), ("liblinked.so", "linked"), ("libopened.so", "opened"):
     same(show(os.path.join("all", f"{name}.prof"))["functions"][0]["name"], f"in_{hottest}")

@@ -40,7 +40,8 @@ for linker, page, kind in itertools.product(["bfd", "lld", "mold"], [4 << 10, 64
 
 # Code and read-only data in one segment, and a function in a second executable segment.
 check(*record(link("app", "leaves.o", "-fuse-ld=bfd", "-Wl,-z,noseparate-code")))
-subprocess.run(["clang", "-O1", "-g", "-ffunction-sections", "-c", f"{INPUTS}/leaves.c"], check=True)
+subprocess.run(["clang", "-O1", "-g", "-ffunction-sections", "-c", f"{INPUTS}/leaves.c"],
+               check=True)
 save("far.lds", "SECTIONS { .far 0x800000 : { *(.text.follow) } } INSERT AFTER .bss;")
 app = link("app", "leaves.o", "-fuse-ld=lld", "-Wl,-T,far.lds")
 same(sum(flags & 1 for flags, *_ in app.segments), 2)

@@ -48,7 +48,7 @@ same(profgen("hearth", "--perfdata", recording.write("perf.data")), expected)
 
 only_hearth_is_right(*script(tidy.replace("\n", "\r\n")))
 only_hearth_is_right(*script(tidy), binary=shutil.copy("app", "renamed"))
-only_hearth_is_right(*script(re.sub(r"^(?= )", "app 100/100 7.000001: 1 cycles:u:", tidy, flags=re.M)))
+only_hearth_is_right(*script(re.sub(r"(?m)^(?= )", "app 100/100 7.000001: 1 cycles:u:", tidy)))
 
 # A mapping of data at the file offset of the code, as perf record -d has.
 recording = new_recording()
@@ -74,7 +74,8 @@ for flags, stacks in (["-fpseudo-probe-for-profiling"], []), ([], ["--stacks"]):
     compiler = ["clang++", "-O2", "-g", "-w", *flags, source]
     subprocess.run([*compiler, "-c", "-DSECOND", "-o", "second.o"], check=True)
     subprocess.run([*compiler, "second.o", "-o", "shapes"], check=True)
-    arguments = script(subprocess.check_output(["walk-binary", "shapes", "--accesses=loads", *stacks]))
+    walk = subprocess.check_output(["walk-binary", "shapes", "--accesses=loads", *stacks])
+    arguments = script(walk)
     arguments += ("--gen-cs-nested-profile=0",)  # text repeats the counts after each inlinee
     plain = profgen("llvm", *arguments, binary="shapes")
     arguments += ("--data-access-perftrace=loads",)

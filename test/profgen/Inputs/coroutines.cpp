@@ -7,8 +7,12 @@ struct Numbers {
         Numbers get_return_object() {
             return {std::coroutine_handle<promise_type>::from_promise(*this)};
         }
-        std::suspend_always initial_suspend() { return {}; }
-        std::suspend_always final_suspend() noexcept { return {}; }
+        std::suspend_always initial_suspend() {
+            return {};
+        }
+        std::suspend_always final_suspend() noexcept {
+            return {};
+        }
         std::suspend_always yield_value(int next) {
             value = next;
             return {};

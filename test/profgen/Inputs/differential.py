@@ -103,8 +103,8 @@ def build(name, folder):
     binary = os.path.join(folder, name)
     command = BUILDS[name].split()
     if name.startswith("c++"):
-        subprocess.run([*command, "-w", "-c", "-DSECOND", f"{HERE}/shapes.cpp", "-o", f"{binary}.o"],
-                       check=True)
+        subprocess.run([*command, "-w", "-c", "-DSECOND", f"{HERE}/shapes.cpp",
+                        "-o", f"{binary}.o"], check=True)
         sources = [f"{HERE}/shapes.cpp", f"{binary}.o"]
     elif name.startswith("coroutines"):
         sources = [f"{HERE}/coroutines.cpp"]
@@ -120,8 +120,8 @@ def is_position_independent(binary):
 
 
 def choose_flags(rng, name, has_stacks, has_probes):
-    flags = {flag: rng.choice(values)
-             for chance, flag, values in FLAGS + CONTEXT_FLAGS * has_stacks if rng.random() < chance}
+    flags = {flag: rng.choice(values) for chance, flag, values in FLAGS + CONTEXT_FLAGS * has_stacks
+             if rng.random() < chance}
     if "no-dwarf" in name:
         flags.pop("--use-dwarf-correlation", None)
         flags.pop("--load-function-from-symbol", None)
@@ -175,7 +175,8 @@ def agree(flags, output):
     found = run_tool("hearth-profgen", arguments, f"{output}.hearth")
     if expected is None and found is not None:
         return None
-    if found and "--skip-symbolization" not in flags and re.search("none of the counts|can be used", found[-1]) and is_empty_profile(f"{output}.llvm"):
+    found_nothing = found and re.search("none of the counts|can be used", found[-1])
+    if found_nothing and "--skip-symbolization" not in flags and is_empty_profile(f"{output}.llvm"):
         return True
     if expected != found or found is None:
         print("differs:", shlex.join(arguments))
