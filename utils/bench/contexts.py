@@ -89,7 +89,8 @@ def main() -> None:
         script, duktape = Path(name) / "perf.txt", build_duktape(Path(name) / "duktape")
         print("| Recording with call stacks | hearth-profgen | llvm-profgen | Times as fast |\n"
               "|---|---|---|---|")
-        runs = ([duktape, EXAMPLE / "shop.js", str(seed), "100"] for seed in itertools.count(1))
+        command = [str(duktape), str(EXAMPLE / "shop.js")]
+        runs = ([*command, str(seed), "100"] for seed in itertools.count(1))
         write_script(runs, args.samples, script)
         compare(f"Duktape by probes, {args.samples:,} samples", duktape, script, args.rounds)
         write_script(itertools.repeat([PYTHON, "-c", WORKLOAD]), args.samples // 4, script)
