@@ -5,12 +5,14 @@ Each program is trained on one input and timed on another. Hearth runs at its de
 llvm-profgen converts the same recording. Files are left in build/gain.
 """
 import argparse
+import os
 import re
 import shlex
 import statistics
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +26,8 @@ DUKTAPE = Path("/usr/share/duktape")
 
 TRAINING_SEED, TRIAL_SEED = 1, 2
 TRAINING_LENGTH = 40  # in trials
-BUILDS = ["plain", "llvm-profgen", "hearth", "instrumented"]
+TIMER = "hearth-timer"
+BUILDS = ["plain", "llvm-profgen", TIMER, "hearth", "instrumented"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ PROGRAMS = [
     Program("fmt", [SOURCES / "fmt.cpp"], 500),
     Program("image", [SOURCES / "image.c"], 15),
     Program("font", [SOURCES / "font.c"], 60),
+    Program("regex", [SOURCES / "regex.cpp"], 150),
 ]
 
 
@@ -67,27 +71,38 @@ def hearth_flags(argument: str | Path) -> list[str]:
     return shlex.split(run(HEARTH, "flags", argument))
 
 
-def build_all_ways(program: Program, folder: Path, common: Sequence[str]) -> None:
-    def build(name: str, *flags: str) -> Path:
-        run(*program.compiler(), "-fuse-ld=lld", *common, *flags, "-o", folder / name)
-        return folder / name
+def build_all_ways(program: Program, folder: Path, common: Sequence[str], timer: bool) -> None:
+    def build(flags_by_name: dict[str, list[str]]) -> None:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(lambda name: run(*program.compiler(), "-fuse-ld=lld", *common,
+                                           *flags_by_name[name], "-o", folder / name),
+                          flags_by_name))
 
-    build("plain")
+    def convert(recording: Path) -> list[str]:
+        run(HEARTH, "convert", recording, "-o", recording.with_suffix(".prof"))
+        return hearth_flags(recording.with_suffix(".prof"))
+
+    build({"plain": [], "counting": ["-fprofile-generate"], "recorded": hearth_flags("--record")})
+    training = program.training(folder / "recorded")
+    flags: dict[str, list[str]] = {}
+
+    if timer:
+        run("perf", "record", "-N", "-e", "cpu-clock:u", "-F", "5000", "-o", folder / "timer.data",
+            *training)
+        flags[TIMER] = convert(folder / "timer.data")
+
+    recording, theirs = folder / "hearth.data", folder / "profgen.prof"
+    run(HEARTH, "record", "-o", recording, "--", *training)
+    flags["hearth"] = convert(recording)
+    run("llvm-profgen-22", f"--binary={training[0]}", f"--perfdata={recording}",
+        f"--output={theirs}")
+    flags["llvm-profgen"] = [f"-fprofile-sample-use={theirs}", "-fdebug-info-for-profiling"]
 
     raw, counts = folder / "counts.profraw", folder / "counts.profdata"
-    counting = build("counting", "-fprofile-generate")
-    run("env", f"LLVM_PROFILE_FILE={raw}", *program.training(counting))
+    run("env", f"LLVM_PROFILE_FILE={raw}", *program.training(folder / "counting"))
     run("llvm-profdata-22", "merge", raw, "-o", counts)
-    build("instrumented", f"-fprofile-use={counts}")
-
-    recording, ours, theirs = folder / "perf.data", folder / "hearth.prof", folder / "profgen.prof"
-    recorded = build("recorded", *hearth_flags("--record"))
-    run(HEARTH, "record", "-o", recording, "--", *program.training(recorded))
-    run(HEARTH, "convert", recording, "-o", ours)
-    build("hearth", *hearth_flags(ours))
-
-    run("llvm-profgen-22", f"--binary={recorded}", f"--perfdata={recording}", f"--output={theirs}")
-    build("llvm-profgen", f"-fprofile-sample-use={theirs}", "-fdebug-info-for-profiling")
+    flags["instrumented"] = [f"-fprofile-use={counts}"]
+    build(flags)
 
 
 def count_instructions(command: Command, folder: Path) -> int:
@@ -101,9 +116,9 @@ def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def compare(program: Program, folder: Path, pairs: int) -> list[float]:
+def compare(program: Program, folder: Path, builds: Sequence[str], pairs: int) -> list[float]:
     """Prints and returns each build's gain over the plain one: in time, or without pairs in work."""
-    trials = [program.trial(folder / name) for name in BUILDS]
+    trials = [program.trial(folder / name) for name in builds]
     if len({run(*trial) for trial in trials}) != 1:
         sys.exit(f"error: the builds in {folder} differ in their output")
     if not pairs:
@@ -124,6 +139,7 @@ def main() -> None:
     parser.add_argument("--instructions", action="store_true",
                         help="count instructions with Cachegrind instead of timing")
     parser.add_argument("--lto", choices=["thin", "full"], help="build everything with LTO")
+    parser.add_argument("--timer", action="store_true", help="also convert perf's timer samples")
     parser.add_argument("--no-build", action="store_true", help="measure the last run's builds")
     args = parser.parse_args()
     programs = [program for program in PROGRAMS if program.name in args.names or not args.names]
@@ -136,11 +152,12 @@ def main() -> None:
         for program, folder in zip(programs, folders):
             print(f"Building {program.name}", file=sys.stderr)
             folder.mkdir(parents=True, exist_ok=True)
-            build_all_ways(program, folder, [f"-flto={args.lto}"] if args.lto else [])
+            build_all_ways(program, folder, [f"-flto={args.lto}"] if args.lto else [], args.timer)
 
-    print_row("Fewer instructions" if args.instructions else "Speed-up", *BUILDS[1:])
-    print_row(*["---"] * len(BUILDS))
-    gains = [compare(program, folder, 0 if args.instructions else args.pairs)
+    builds = [name for name in BUILDS if name != TIMER or args.timer]
+    print_row("Fewer instructions" if args.instructions else "Speed-up", *builds[1:])
+    print_row(*["---"] * len(builds))
+    gains = [compare(program, folder, builds, 0 if args.instructions else args.pairs)
              for program, folder in zip(programs, folders)]
     means = [statistics.geometric_mean(column) for column in zip(*gains)]
     print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
