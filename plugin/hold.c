@@ -12,12 +12,22 @@ static unsigned attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+static bool is_sampled(LLVMValueRef function, const struct plan *plan) {
+    return !LLVMIsDeclaration(function) && plan_function_samples(plan, value_name(function));
+}
+
+bool has_sampled_function(LLVMModuleRef module, const struct plan *plan) {
+    FOR_EACH_FUNCTION (function, module)
+        if (is_sampled(function, plan))
+            return true;
+    return false;
+}
+
 void hold_sampled_functions(LLVMModuleRef module, const struct plan *plan) {
     LLVMContextRef context = LLVMGetModuleContext(module);
     unsigned never = attribute_kind("noinline"), always = attribute_kind("alwaysinline");
     FOR_EACH_FUNCTION (function, module) {
-        if (LLVMIsDeclaration(function) || !plan_function_samples(plan, value_name(function)) ||
-            LLVMGetEnumAttributeAtIndex(function, WHOLE, never) ||
+        if (!is_sampled(function, plan) || LLVMGetEnumAttributeAtIndex(function, WHOLE, never) ||
             LLVMGetEnumAttributeAtIndex(function, WHOLE, always))
             continue;
         LLVMAddAttributeAtIndex(function, WHOLE, LLVMCreateEnumAttribute(context, never, 0));

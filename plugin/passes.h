@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/Types.h>
+#include <stdbool.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,6 +16,8 @@ const struct plan *plugin_open_plan(const char *profile_path);
 
 // Tells each virtual call which vtables it met. Runs first, as LLVM promotes calls early.
 void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
+
+bool has_sampled_function(LLVMModuleRef module, const struct plan *plan);
 
 // Keeps the functions that have samples of their own from being inlined, until they are released.
 void hold_sampled_functions(LLVMModuleRef module, const struct plan *plan);

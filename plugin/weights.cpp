@@ -36,10 +36,12 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
 
     SimplifyFirst(PassBuilder &builder, const plan *(*get_plan)()) : get_plan(get_plan) {
         cantFail(builder.parsePassPipeline(passes, SIMPLIFICATION));
+        passes.addPass(createModuleToFunctionPassAdaptor(MaskStrayLines()));
     }
 
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
-        if (has_coroutines(module)) // which have yet to be made fit for optimising
+        // Coroutines have yet to be made fit for optimising.
+        if (!has_sampled_function(wrap(&module), get_plan()) || has_coroutines(module))
             return PreservedAnalyses::all();
         hold_sampled_functions(wrap(&module), get_plan());
         passes.run(module, analyses);
@@ -78,10 +80,8 @@ bool wants_speed(OptimizationLevel level) {
 void register_loader_help(PassBuilder &builder, const plan *(*plan)()) {
     builder.registerPipelineStartEPCallback(
         [&builder, plan](ModulePassManager &passes, OptimizationLevel level) {
-            if (!wants_speed(level))
-                return;
-            passes.addPass(SimplifyFirst(builder, plan));
-            passes.addPass(createModuleToFunctionPassAdaptor(MaskStrayLines()));
+            if (wants_speed(level))
+                passes.addPass(SimplifyFirst(builder, plan));
         });
     builder.registerPipelineEarlySimplificationEPCallback(
         [](ModulePassManager &passes, OptimizationLevel level, auto...) {

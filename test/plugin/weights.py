@@ -101,6 +101,26 @@ same(optimise(LARGE, LARGE_SAMPLES, refined=False).count("call void @large"), 1)
 code = optimise(FOLDED, FOLDED_SAMPLES, "-finstrument-functions")
 assert "__cyg_profile_func_enter(ptr nonnull @peek" in code
 
+# A file with no samples, or with a coroutine, is not simplified twice.
+COROUTINE = """#include <coroutine>
+struct Task : std::suspend_never {
+    struct promise_type {
+        Task get_return_object() { return {}; }
+        std::suspend_never initial_suspend() { return {}; }
+        std::suspend_never final_suspend() noexcept { return {}; }
+        void return_void() {}
+        void unhandled_exception() {}
+    };
+};
+extern "C" Task work() { co_return; }
+"""
+for name, source, expected in [("a.c", FOLDED, True), ("b.c", FOLDED.replace("work", "idle"), False),
+                               ("c.cpp", COROUTINE, False)]:
+    standard = ["-std=c++20"] if name.endswith(".cpp") else []
+    passes = run("clang", "-O2", *standard, *flags("--compile", "app.prof"), "-c",
+                 save(name, source), "-Xclang", "-fdebug-pass-manager").stderr
+    same(passes.index("InlinerPass") < passes.index("SampleProfileLoaderPass"), expected)
+
 # Other kinds of profile describe code that has not been simplified.
 for other in FOLDED_SAMPLES, "work:9:1\n 1: 1\n !CFGChecksum: 7\n" + RUN:
     assert "-hearth-weights" not in flags(make_profile("other.prof", other))
