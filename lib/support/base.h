@@ -38,6 +38,12 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+// GCC deletes a call to a function that only prefetches, unless it seems to have an effect.
+static inline void prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     uint64_t sum;
     return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;

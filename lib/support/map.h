@@ -53,7 +53,7 @@ static inline bool u64_equal(uint64_t a, uint64_t b) {
     }                                                                                              \
     MAP_FUNCTION void tag##_prefetch(const struct tag *map, key_type key) {                        \
         if (map->count)                                                                            \
-            __builtin_prefetch(&map->entries[hash_key(key) & (map->capacity - 1)]);                \
+            prefetch(&map->entries[hash_key(key) & (map->capacity - 1)]);                          \
     }                                                                                              \
     MAP_FUNCTION value_type *tag##_slot(struct tag *map, key_type key) {                           \
         if (map->count * 4 >= map->capacity * 3)                                                   \

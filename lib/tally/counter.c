@@ -5,6 +5,8 @@
 // Keeps the sum of any real recording's periods far from overflow.
 #define LARGEST_PERIOD ((uint64_t)1 << 32)
 
+enum { MOST_CACHED_STEPS = 1 << 14 };
+
 const struct module *counter_module(struct counter *counter, uint64_t tagged_address) {
     struct catalog *catalog = counter->locator.processes->catalog;
     while (counter->modules.count <= tag_index(tagged_address)) {
@@ -78,7 +80,8 @@ static void count_branches(struct counter *counter) {
     VECTOR_RESERVE(&counter->branches, sample->branch_count);
     counter->branches.count = sample->branch_count;
     locator_tag_branches(&counter->locator, sample, counter->branches.items);
-    prefetch_steps(counter);
+    if (counter->current->steps.count > MOST_CACHED_STEPS)
+        prefetch_steps(counter);
     for (size_t i = 0; i < sample->branch_count && !counter->is_booked; i++) {
         counter_book(counter, counter->branches.items[i].to);
         counter_book(counter, counter->branches.items[i].from);
