@@ -158,6 +158,9 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
         .tally = tally, .recording = recording, .takes_code = takes_code, .takes_data = takes_data};
     pass_init(&pass);
     TRY(pass_run(&pass, &reading));
+    VECTOR_FOR_EACH (change, &recording->changes)
+        if (change->kind == CHANGE_MAP && tally->options.on_mapping)
+            tally->options.on_mapping(change->name, change->start);
     warn_of_gaps(&reading);
     TRY(reading_choose_events(&reading));
     reading_judge_modules(&reading);

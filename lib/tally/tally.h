@@ -23,6 +23,7 @@ struct tally_options {
     enum stack_use stack_use;
     bool like_llvm_profgen; // ignore periods, take all events, and pair branches as it does
     unsigned threads;
+    void (*on_mapping)(const char *path, uint64_t start); // or null; called for each, in order
     struct warnings *warnings;
 };
 

@@ -56,6 +56,11 @@ static void warn_of_drops(struct job *job) {
     }
 }
 
+static void print_mapping(const char *path, uint64_t start) {
+    printf("Mmap: Binary %s loaded at 0x%" PRIx64 ": \n", path, start);
+    fflush(stdout);
+}
+
 static struct error *count_samples(struct job *job) {
     const struct options *options = &job->options;
     job->pid = (uint32_t)options->pid;
@@ -68,6 +73,7 @@ static struct error *count_samples(struct job *job) {
             .pid_count = options->pid >= 0,
             .stack_use = options->ignore_stacks ? STACKS_FILTER : STACKS_CONTEXTS,
             .like_llvm_profgen = recording_path(options),
+            .on_mapping = options->show_mappings ? print_mapping : NULL,
             .warnings = &job->warnings,
         },
         &job->tally));

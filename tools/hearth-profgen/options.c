@@ -140,6 +140,7 @@ static const struct flag flags[] = {
     FLAG("profile-density-threshold", "N", options.least_density, "warn below this density"),
     NUMBER("profile-density-cutoff-hot", options.density_cutoff, 0, SUMMARY_SCALE,
            "the share of samples, per million, whose functions are hot"),
+    SWITCH("show-mmap-events", options.show_mappings, "print each mapping of the recording"),
     SWITCH("show-detailed-warning", options.show_details, "say why each sample was dropped"),
 };
 

@@ -13,7 +13,7 @@ struct options {
     bool ignore_stacks;
     bool skip_symbolization;
     bool use_offset, base_is_first_segment;
-    bool show_density, show_details;
+    bool show_density, show_mappings, show_details;
     double least_density;
     int64_t density_cutoff;
 

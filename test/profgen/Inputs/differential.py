@@ -62,6 +62,7 @@ FLAGS = [
     (0.1, "--load-function-from-symbol", ["0"]),
     (0.1, "--mark-all-context-preinlined", ["1"]),
     (0.3, "--show-density", ["1"]),
+    (0.2, "--show-mmap-events", ["1"]),
     (0.1, "--profile-density-cutoff-hot", ["500000"]),
     (0.15, "--skip-symbolization", ["1"]),
     (0.2, "--format", ["extbinary"]),
