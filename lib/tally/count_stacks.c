@@ -19,25 +19,40 @@ void count_call_path(struct counter *counter) {
         count_add(&path->self, counter->weight);
 }
 
-static void unwind_in_module(struct counter *counter, uint64_t tag) {
-    counter->untagged_callers.count = counter->untagged_branches.count = 0;
-    VECTOR_FOR_EACH (caller, &counter->callers)
-        VECTOR_PUSH(&counter->untagged_callers, untag(*caller, tag));
+// Returns how many ends of branches lie in other modules.
+static size_t untag_sample(struct counter *counter, uint64_t tag) {
+    VECTOR_RESERVE(&counter->untagged_callers, counter->callers.count);
     VECTOR_RESERVE(&counter->untagged_branches, counter->branches.count);
-    struct branch *untagged = counter->untagged_branches.items;
-    VECTOR_FOR_EACH (branch, &counter->branches)
-        *untagged++ = (struct branch){untag(branch->from, tag), untag(branch->to, tag)};
+    for (size_t i = 0, count = counter->callers.count; i < count; i++)
+        counter->untagged_callers.items[i] = untag(counter->callers.items[i], tag);
+    size_t others = 0;
+    for (size_t i = 0, count = counter->branches.count; i < count; i++) {
+        struct branch branch = counter->branches.items[i];
+        struct branch untagged = {branch.from - tag, branch.to - tag};
+        if (tag_of(untagged.from | untagged.to)) {
+            untagged = (struct branch){untag(branch.from, tag), untag(branch.to, tag)};
+            others += tag_of(branch.from) && untagged.from == ADDRESS_EXTERNAL;
+            others += tag_of(branch.to) && untagged.to == ADDRESS_EXTERNAL;
+        }
+        counter->untagged_branches.items[i] = untagged;
+    }
+    return others;
+}
 
+// Returns whether the sample has branches in other modules too.
+static bool unwind_in_module(struct counter *counter, uint64_t tag) {
+    size_t others = untag_sample(counter, tag);
     struct unwinder **unwinder = series_unwinder(counter->current, tag_index(tag));
     if (!*unwinder)
         *unwinder = unwinder_open(counter_binary(counter, tag), counter->options->stack_use);
     unwinder_add(*unwinder, &(struct stack_sample){
                                 .callers = counter->untagged_callers.items,
-                                .caller_count = counter->untagged_callers.count,
+                                .caller_count = counter->callers.count,
                                 .branches = counter->untagged_branches.items,
                                 .branch_count = counter->branches.count,
                                 .weight = counter->weight,
                             });
+    return others;
 }
 
 static void note_tag(struct counter *counter, uint64_t tagged_address) {
@@ -50,15 +65,14 @@ static void note_tag(struct counter *counter, uint64_t tagged_address) {
 }
 
 void count_in_contexts(struct counter *counter) {
+    if (!unwind_in_module(counter, counter->tag))
+        return;
     counter->tags.count = 0;
-    note_tag(counter, counter->tag);
-    for (size_t i = 0; i < counter->branches.count; i++) {
-        struct branch branch = counter->branches.items[i];
-        if (tag_of(branch.from) != counter->tag || tag_of(branch.to) != counter->tag) {
-            note_tag(counter, branch.from);
-            note_tag(counter, branch.to);
-        }
+    VECTOR_FOR_EACH (branch, &counter->branches) {
+        note_tag(counter, branch->from);
+        note_tag(counter, branch->to);
     }
     VECTOR_FOR_EACH (tag, &counter->tags)
-        unwind_in_module(counter, *tag);
+        if (*tag != counter->tag)
+            unwind_in_module(counter, *tag);
 }
