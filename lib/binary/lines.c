@@ -197,8 +197,8 @@ static bool index_sequence(struct line_table *table, struct cursor *program, siz
             *VECTOR_APPEND(&table->runs) = (struct line_run){
                 .start = row.address, .sequence = sequence, .position = program->pos, .row = row};
     struct line_run *runs = table->runs.items;
-    if (step == STEP_END_OF_TABLE || first == table->runs.count ||
-        runs[first].start < lowest || runs[first].start >= row.address)
+    if (step == STEP_END_OF_TABLE || first == table->runs.count || runs[first].start < lowest ||
+        runs[first].start >= row.address)
         table->runs.count = first;
     for (size_t i = first; i < table->runs.count; i++) {
         runs[i].end = i + 1 < table->runs.count ? runs[i + 1].start : row.address;

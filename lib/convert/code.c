@@ -30,8 +30,8 @@ struct code_options code_options_default(void) {
 
 struct error *convert_code(struct binary *binary, const struct counts *counts,
                            const struct code_options *options, struct profile *profile) {
-    SCOPED(generator_deinit)
-    struct generator generator = generator_for(binary, &counts->accesses, options, profile);
+    SCOPED(generator_deinit) struct generator generator =
+        generator_for(binary, &counts->accesses, options, profile);
     SCOPED(raw_profile_deinit) struct raw_profile raw = {0};
     group_counts(&generator, counts, &raw);
     return generate_profile(&generator, &raw);
@@ -39,6 +39,7 @@ struct error *convert_code(struct binary *binary, const struct counts *counts,
 
 struct error *convert_code_again(struct binary *binary, const struct code_options *options,
                                  struct profile *profile) {
-    SCOPED(generator_deinit) struct generator generator = generator_for(binary, NULL, options, profile);
+    SCOPED(generator_deinit) struct generator generator =
+        generator_for(binary, NULL, options, profile);
     return regenerate_profile(&generator);
 }

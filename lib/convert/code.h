@@ -39,7 +39,7 @@ struct code_options {
     bool describe_sources;   // fill the sources table
     bool refine;             // depart from llvm-profgen where the compiler gains by it
     bool trim_cold;          // leave out functions and contexts that are not hot
-    bool mark_all_inlined; // have the compiler inline every inlinee of the profile
+    bool mark_all_inlined;   // have the compiler inline every inlinee of the profile
 
     // Counts from `hot_count` up are hot, and those up to `cold_count` are cold. Where one is not
     // given, it is the least count among the lines that make up the cutoff, in parts per million.

@@ -18,8 +18,8 @@ static char *title_of(const struct raw_group *group, const struct names *names, 
         struct context_frame frame = group->context.frames[i];
         buffer_put_string(&title, names_string(names, frame.function));
         if (i + 1 < group->context.depth)
-            buffer_printf(&title, frame.call.discriminator ? ":%u.%u @ " : ":%u @ ", frame.call.line,
-                          frame.call.discriminator);
+            buffer_printf(&title, frame.call.discriminator ? ":%u.%u @ " : ":%u @ ",
+                          frame.call.line, frame.call.discriminator);
     }
     return xstrdup(buffer_string(&title));
 }
@@ -40,8 +40,8 @@ static void put_spans(const struct spans *spans, const char *indent, const char 
 void unsymbolized_encode(struct binary *binary, const struct counts *counts,
                          const struct code_options *options, uint64_t base, struct buffer *out) {
     SCOPED(profile_deinit) struct profile profile = {0};
-    SCOPED(generator_deinit)
-    struct generator generator = generator_for(binary, &counts->accesses, options, &profile);
+    SCOPED(generator_deinit) struct generator generator =
+        generator_for(binary, &counts->accesses, options, &profile);
     SCOPED(raw_profile_deinit) struct raw_profile raw = {0};
     group_counts(&generator, counts, &raw);
     SCOPED(vector_deinit) VECTOR(struct titled_group) groups = {0};
@@ -173,7 +173,7 @@ struct error *convert_unsymbolized(struct binary *binary, struct text text, uint
         TRY(read_group(&reader));
     while (reader.line.size);
     raw_profile_settle(&raw);
-    SCOPED(generator_deinit)
-    struct generator generator = generator_for(binary, accesses, options, profile);
+    SCOPED(generator_deinit) struct generator generator =
+        generator_for(binary, accesses, options, profile);
     return generate_profile(&generator, &raw);
 }

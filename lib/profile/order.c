@@ -71,7 +71,8 @@ void profile_order_deinit(struct profile_order *order) {
     free(order->ranks);
 }
 
-struct inlinee_list order_inlinees(const struct profile_order *order, const struct samples *caller) {
+struct inlinee_list order_inlinees(const struct profile_order *order,
+                                   const struct samples *caller) {
     return SORTED_COPY(inlinee_list, &caller->inlinees, compare_inlinees, order);
 }
 

@@ -91,7 +91,7 @@ struct profile_traits {
     bool preinlined;
     bool flow_sensitive;
     bool partial;
-    bool md5_names; // function names are GUIDs, in decimal
+    bool md5_names;       // function names are GUIDs, in decimal
     bool unique_suffixes; // some of the names behind those GUIDs contain ".__uniq."
 };
 

@@ -24,7 +24,8 @@ for mode in "record", "off":
     assert (".debug_info" in shell("llvm-readelf -S build/app")) == (mode == "record")
 assert "not 'fast'" in shell("cmake build -DHEARTH_MODE=fast", succeeds=False)
 os.remove("app.prof")
-assert "cannot open" in " ".join(shell("cmake build -DHEARTH_MODE=optimize", succeeds=False).split())
+refusal = shell("cmake build -DHEARTH_MODE=optimize", succeeds=False)
+assert "cannot open" in " ".join(refusal.split())
 assert "Hearth needs clang" in shell("CC=gcc cmake -S . -B with-gcc", succeeds=False)
 
 job, = code_blocks("build-systems", "A CI job that refreshes the profile")

@@ -7,5 +7,6 @@ for threads in ("1", "2", "8"):
     hearth("merge", "-j", threads, *paths, "-o", threads)
     same(load(threads), load("1"))
     faulty = [*paths[:30], "first", *paths[30:33], "second"]
-    assert hearth("merge", "-j", threads, *faulty, "-o", "no", status=1)[1].startswith("error: first")
+    _, messages = hearth("merge", "-j", threads, *faulty, "-o", "no", status=1)
+    assert messages.startswith("error: first")
 same([show("8")["functions"][0][key] for key in ("total", "head")], [2016, 64])

@@ -61,7 +61,8 @@ with Browser() as browser:
     same(browser.texts("td.code"), ["limit", "prices", "hits"])
     tab_to("prices")
     browser.press("Enter")
-    same(browser.texts(".details tbody tr"), ["6 0 0 60 8", "4 0 0 4,096 4", "10 0 0 main shop.cpp:11"])
+    same(browser.texts(".details tbody tr"),
+         ["6 0 0 60 8", "4 0 0 4,096 4", "10 0 0 main shop.cpp:11"])
 
     browser.view("layout")
     tab_to("0x1000: prices")

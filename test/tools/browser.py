@@ -21,7 +21,8 @@ class Browser:
              "--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe",
              "--disable-background-networking", "--disable-component-update", "--no-first-run",
              "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.home.name}"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={**os.environ, "HOME": self.home.name})
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            env={**os.environ, "HOME": self.home.name})
         self.unread, self.last_id, self.session, self.events = b"", 0, {}, []
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)

@@ -104,7 +104,8 @@ def write_profiles(name):
     run("hearth", "convert", recording, place("perf-data", f"{name}-timer"), "--binary", name,
         "-o", place("binary-profile", name))
     profgen = "hearth-profgen", "--binary", name, "--perfdata", recording
-    for kind, option in ("flat", "--ignore-stack-samples"), ("contexts", "--gen-cs-nested-profile=0"):
+    for kind, option in [("flat", "--ignore-stack-samples"),
+                         ("contexts", "--gen-cs-nested-profile=0")]:
         for folder, *flags in [("unsymbolized", "--skip-symbolization"),
                                ("text-profile", "--format=text"),
                                ("binary-profile", "--use-md5", "--populate-profile-symbol-list")]:

@@ -86,7 +86,8 @@ static void read_vtable(struct walker *walker) {
     fprintf(walker->accesses,
             "1 0x100 [0x40]: PERF_RECORD_SAMPLE(IP, 0x4002): %d/%d: 0x%" PRIx64
             " period: 1 addr: 0x%" PRIx64 "\n",
-            PID, PID, loaded(walker, walker->at), loaded(walker, vtable->address + vtable->size - 8));
+            PID, PID, loaded(walker, walker->at),
+            loaded(walker, vtable->address + vtable->size - 8));
 }
 
 // A switch, or a tail call through a pointer.
@@ -113,8 +114,8 @@ static void step(struct walker *walker) {
         call(walker, instruction->size, favourite_function(walker));
     } else if (instruction->flow == FLOW_INDIRECT_JUMP) {
         jump(walker, indirect_target(walker));
-    } else if (instruction->flow == FLOW_JUMP ||
-               (instruction->flow == FLOW_CONDITIONAL_JUMP && draw_at(walker, 2) ^ !draw(walker, 8))) {
+    } else if (instruction->flow == FLOW_JUMP || (instruction->flow == FLOW_CONDITIONAL_JUMP &&
+                                                  draw_at(walker, 2) ^ !draw(walker, 8))) {
         jump(walker, instruction->target);
     } else {
         walker->at += instruction->size;
@@ -127,7 +128,8 @@ static void print_sample(struct walker *walker, bool with_stack) {
         printf("\n\t%16" PRIx64 "\n", loaded(walker, walker->at));
         for (size_t i = walker->returns.count; i-- > 0;)
             if (!is_noisy(walker))
-                printf("\t%16" PRIx64 "\n", loaded(walker, walker->returns.items[i]) + is_noisy(walker));
+                printf("\t%16" PRIx64 "\n",
+                       loaded(walker, walker->returns.items[i]) + is_noisy(walker));
     } else {
         printf("%16" PRIx64, loaded(walker, walker->at));
     }
@@ -142,7 +144,8 @@ static void print_sample(struct walker *walker, bool with_stack) {
     putchar('\n');
 }
 
-static void print_mappings(const struct walker *walker, const char *path, FILE *out, bool data_too) {
+static void print_mappings(const struct walker *walker, const char *path, FILE *out,
+                           bool data_too) {
     VECTOR_FOR_EACH (segment, &binary_info(walker->binary)->segments) {
         uint64_t start = align_down(segment->address, PAGE);
         if (segment->executable || data_too)
@@ -153,7 +156,9 @@ static void print_mappings(const struct walker *walker, const char *path, FILE *
                     align_up(segment->address + segment->file_size, PAGE) - start,
                     align_down(segment->offset, PAGE), segment->executable ? "r-xp" : "r--p", path);
     }
-    fprintf(out, "%sPERF_RECORD_MMAP2 %d/%d: [0x%" PRIx64 "(0x1000) @ 0 08:01 2 0]: r-xp /lib/other.so\n",
+    fprintf(out,
+            "%sPERF_RECORD_MMAP2 %d/%d: [0x%" PRIx64
+            "(0x1000) @ 0 08:01 2 0]: r-xp /lib/other.so\n",
             data_too ? "1 0x100 [0x40]: " : "", PID, PID, LIBRARY);
 }
 
@@ -168,9 +173,13 @@ static void find_symbols(struct walker *walker) {
 }
 
 int main(int argc, char **argv) {
-    static const struct option options[] = {
-        {"seed", 1, NULL, 'r'},  {"samples", 1, NULL, 'n'},  {"stacks", 0, NULL, 's'},
-        {"noise", 1, NULL, 'x'}, {"accesses", 1, NULL, 'a'}, {"name", 1, NULL, 'p'}, {0}};
+    static const struct option options[] = {{"seed", 1, NULL, 'r'},
+                                            {"samples", 1, NULL, 'n'},
+                                            {"stacks", 0, NULL, 's'},
+                                            {"noise", 1, NULL, 'x'},
+                                            {"accesses", 1, NULL, 'a'},
+                                            {"name", 1, NULL, 'p'},
+                                            {0}};
     struct walker walker = {.seed = 1, .at = LIBRARY};
     uint64_t samples = 200;
     bool with_stacks = false;
@@ -199,9 +208,9 @@ int main(int argc, char **argv) {
             return 2;
         }
     }
-    SCOPED(error_freep)
-    struct error *err = optind < argc ? binary_open(argv[optind], NULL, &walker.binary)
-                                      : error_new("name a binary");
+    SCOPED(error_freep) struct error *err = optind < argc
+                                                ? binary_open(argv[optind], NULL, &walker.binary)
+                                                : error_new("name a binary");
     if (err) {
         fprintf(stderr, "walk-binary: %s\n", err->message);
         return 1;

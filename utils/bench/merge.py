@@ -36,7 +36,8 @@ def write_profiles(folder: Path) -> list[Path]:
     paths = [folder / f"{number}.prof" for number in range(PROFILES)]
     for number, path in enumerate(paths[:DISTINCT]):
         counts = random.Random(-1 - number)
-        text = "".join(f"{name(i)}:{counts.randrange(10 ** 6)}:9\n{body(random.Random(i), counts, 1)}"
+        text = "".join(f"{name(i)}:{counts.randrange(10 ** 6)}:9\n"
+                       f"{body(random.Random(i), counts, 1)}"
                        for i in counts.sample(range(FUNCTIONS), FUNCTIONS // 2))
         subprocess.run([HEARTH, "merge", "-", "-o", path], input=text, text=True, check=True)
     for number, path in enumerate(paths[DISTINCT:]):

@@ -138,7 +138,8 @@ def main() -> None:
         for name in args.shapes or SHAPES:
             size, shape = SHAPES[name]
             small, large = (least_cost(shape(n), args.rounds) for n in (size, 10 * size))
-            slower, larger = large.cpu_seconds / small.cpu_seconds, large.megabytes / small.megabytes
+            slower = large.cpu_seconds / small.cpu_seconds
+            larger = large.megabytes / small.megabytes
             print(f"| {name} | {10 * size:,} | {large.cpu_seconds:.2f} s | {slower:.0f} | "
                   f"{large.megabytes:.0f} MB | {larger:.0f} |", flush=True)
             worst = max(worst, slower, larger)

@@ -56,9 +56,10 @@ static void read_calls(struct graph *graph, const struct context_tree *tree, con
     }
     MAP_FOR_EACH (entry, &counts)
         if (!cold || entry->value > cold)
-            VECTOR_PUSH(&graph->calls, (struct call){.caller = &graph->vertices[entry->key >> 32],
-                                                     .callee = &graph->vertices[(uint32_t)entry->key],
-                                                     .count = entry->value});
+            VECTOR_PUSH(&graph->calls,
+                        (struct call){.caller = &graph->vertices[entry->key >> 32],
+                                      .callee = &graph->vertices[(uint32_t)entry->key],
+                                      .count = entry->value});
     VECTOR_SORT(&graph->calls, call_compare);
     VECTOR_FOR_EACH (call, &graph->calls)
         if (!call->caller->call_count++)

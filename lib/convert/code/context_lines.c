@@ -15,7 +15,8 @@ static void count_run(struct generator *generator, struct samples *samples,
         if (place != counted)
             generator_raise_line(generator, samples, place, run->count);
         counted = place;
-        count_add(&samples->total, saturating_multiply(run->count, 1 + walk_splits(&walk, instruction)));
+        count_add(&samples->total,
+                  saturating_multiply(run->count, 1 + walk_splits(&walk, instruction)));
     }
 }
 
@@ -27,7 +28,8 @@ static void count_branch(struct context_tree *tree, struct context_node *node,
     if (!callee.id)
         return;
     struct location call = {0};
-    const struct source_place *place = node->record ? generator_place(generator, branch->from) : NULL;
+    const struct source_place *place =
+        node->record ? generator_place(generator, branch->from) : NULL;
     if (place) {
         samples_add_call(&node->record->samples,
                          generator_location(generator, place->scope, place->at), callee,

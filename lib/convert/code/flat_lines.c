@@ -36,7 +36,7 @@ static void count_run(struct line_counter *counter, const struct span *run) {
             generator_raise_line(counter->generator, samples, place, run->count);
         }
         counted = place;
-            count_add(&samples->total, saturating_multiply(run->count, instruction->size));
+        count_add(&samples->total, saturating_multiply(run->count, instruction->size));
     }
 }
 

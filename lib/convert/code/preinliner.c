@@ -19,7 +19,7 @@ struct preinliner {
     struct thresholds thresholds;
     struct code_sizes sizes;
     struct function_records records;
-    struct candidates queue;     // a heap
+    struct candidates queue; // a heap
 };
 
 // Code that vanished costs nothing, so it goes first. Then hot before cold, and small before large.
@@ -42,7 +42,8 @@ static struct candidate queue_pop(struct candidates *queue) {
     struct candidate top = queue->items[0], last = queue->items[--queue->count];
     size_t hole = 0;
     for (size_t child = 1; child < queue->count; hole = child, child = 2 * hole + 1) {
-        if (child + 1 < queue->count && !is_less_urgent(&queue->items[child + 1], &queue->items[child]))
+        if (child + 1 < queue->count &&
+            !is_less_urgent(&queue->items[child + 1], &queue->items[child]))
             child++;
         queue->items[hole] = queue->items[child];
     }
@@ -151,8 +152,8 @@ static void preinline_function(struct preinliner *preinliner, struct name functi
     if (!base || !base->record)
         return;
     uint32_t size = size_of(preinliner, base), grown = size * (uint32_t)options->growth;
-    uint64_t limit = max_u64(min_u64(grown, (uint32_t)options->most_limit),
-                             (uint32_t)options->least_limit);
+    uint64_t limit =
+        max_u64(min_u64(grown, (uint32_t)options->most_limit), (uint32_t)options->least_limit);
     preinliner->queue.count = 0;
     queue_callees(preinliner, base);
     while (preinliner->queue.count && size < limit) {

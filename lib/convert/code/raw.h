@@ -19,8 +19,8 @@ struct call_stack {
 
 // A flat profile has one group, with neither key.
 struct raw_group {
-    struct context context; // with lines: the frames down to the function that holds the code
-    bool was_inlined;       // that function, into its caller
+    struct context context;  // with lines: the frames down to the function that holds the code
+    bool was_inlined;        // that function, into its caller
     struct call_stack stack; // with probes: the calls that are on the stack
     struct spans ranges, branches;
 };

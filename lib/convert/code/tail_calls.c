@@ -15,8 +15,8 @@ struct route_key {
 
 struct route {
     bool is_known;
-    bool is_open;   // the search is inside it, so to come back is a cycle
-    unsigned count; // of ways: 0, 1, or more
+    bool is_open;         // the search is inside it, so to come back is a cycle
+    unsigned count;       // of ways: 0, 1, or more
     size_t first, length; // of the only one, in `steps`
 };
 
@@ -115,7 +115,8 @@ static unsigned follow_edges(struct tail_calls *graph, struct edges edges,
         size_t before = path->count;
         if (edges.items[i].caller)
             VECTOR_PUSH(path, edges.items[i].address);
-        unsigned ways = find_route(graph, (struct route_key){edges.items[i].callee, to}, depth, path);
+        unsigned ways =
+            find_route(graph, (struct route_key){edges.items[i].callee, to}, depth, path);
         path->count = ways ? path->count : before;
         count += ways;
     }
@@ -139,8 +140,10 @@ static unsigned find_route(struct tail_calls *graph, struct route_key key, uint6
     size_t start = path->count;
     unsigned count =
         follow_edges(graph, edges_within(graph, key.from, 0, UINT64_MAX), key.to, depth + 1, path);
-    *route_cache_slot(&graph->routes, key) = (struct route){
-        .is_known = true, .count = count, .first = graph->steps.count, .length = path->count - start};
+    *route_cache_slot(&graph->routes, key) = (struct route){.is_known = true,
+                                                            .count = count,
+                                                            .first = graph->steps.count,
+                                                            .length = path->count - start};
     for (size_t i = start; i < path->count; i++)
         VECTOR_PUSH(&graph->steps, path->items[i]);
     return count;

@@ -44,8 +44,10 @@ void trim_contexts(struct context_tree *tree, uint64_t least) {
             (keeps_inlined && node->parent != &tree->root))
             continue;
         if (merges) {
-            struct context_node *short_node = last_frames(&cold, node, options->contexts.cold_depth);
-            samples_absorb(profile, context_tree_samples(&cold, short_node), &node->record->samples);
+            struct context_node *short_node =
+                last_frames(&cold, node, options->contexts.cold_depth);
+            samples_absorb(profile, context_tree_samples(&cold, short_node),
+                           &node->record->samples);
         }
         node->record = NULL;
     }

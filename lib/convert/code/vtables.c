@@ -13,10 +13,11 @@ struct vtable_reads vtable_reads_of(struct generator *generator) {
     struct vtable_reads reads = {0};
     MAP_FOR_EACH (access, generator->accesses) {
         const struct symbol *symbol = binary_data_symbol_at(generator->binary, access->key.address);
-        if (symbol && access->key.ip != ADDRESS_EXTERNAL && text_starts_with(text_from(symbol->name), "_ZTV"))
-            VECTOR_PUSH(&reads,
-                        (struct vtable_read){access->key.ip, generator_name(generator, symbol->name),
-                                             access->value.count});
+        if (symbol && access->key.ip != ADDRESS_EXTERNAL &&
+            text_starts_with(text_from(symbol->name), "_ZTV"))
+            VECTOR_PUSH(&reads, (struct vtable_read){access->key.ip,
+                                                     generator_name(generator, symbol->name),
+                                                     access->value.count});
     }
     struct names *names = &generator->profile->names;
     VECTOR_SORT_WITH(&reads, read_compare, names);

@@ -266,14 +266,14 @@ bool binary_profile_recognise(struct text bytes) {
 }
 
 struct error *binary_profile_decode(struct profile *profile, struct text bytes, uint64_t wanted) {
-    SCOPED(reader_deinit)
-    struct binary_reader reader = {
+    SCOPED(reader_deinit) struct binary_reader reader = {
         .profile = profile, .wanted = wanted, .bytes = cursor_over(bytes.data, bytes.size)};
     uint64_t magic = read_number(&reader), version = read_number(&reader);
     if (reader.bytes.overrun)
         return error_damaged("header");
     if (version != LLVM_FORMAT_VERSION)
-        return error_hint(error_new("LLVM's format has version %" PRIu64 " here, and Hearth reads %d",
+        return error_hint(error_new("LLVM's format has version %" PRIu64
+                                    " here, and Hearth reads %d",
                                     version, LLVM_FORMAT_VERSION),
                           "rewrite it with llvm-profdata merge --sample --text");
     return magic == MAGIC_EXTBINARY ? read_extbinary(&reader) : read_plain(&reader);

@@ -124,7 +124,8 @@ static bool read_row(struct cursor *bytes, const struct stored_columns *columns,
         bool is_string = column->known->type == COLUMN_NAME;
         if (is_string && column->value >= strings->count)
             return false;
-        column_set(column->known, row, is_string ? strings->items[column->value].id : column->value);
+        column_set(column->known, row,
+                   is_string ? strings->items[column->value].id : column->value);
     }
     return !bytes->overrun;
 }

@@ -39,7 +39,8 @@ static bool take_location(struct text *rest, struct location *at) {
 }
 
 // A name that was never mangled may hold blanks, so it runs to the first word that ends in a count.
-static bool read_name_counts(struct profile *profile, struct text rest, struct name_counts *counts) {
+static bool read_name_counts(struct profile *profile, struct text rest,
+                             struct name_counts *counts) {
     const char *start = NULL;
     for (struct text word; text_take_word(&rest, &word);) {
         start = start ? start : word.data;

@@ -49,7 +49,8 @@ static void put_vtables(const struct text_writer *writer, const struct samples *
 static void put_line(const struct text_writer *writer, const struct body_line *line, int depth) {
     begin_line(writer, depth, line->at);
     buffer_printf(writer->out, "%" PRIu64, line->count);
-    SCOPED(vector_deinit) struct name_counts targets = order_by_count(writer->order, &line->targets);
+    SCOPED(vector_deinit) struct name_counts targets =
+        order_by_count(writer->order, &line->targets);
     VECTOR_FOR_EACH (target, &targets) {
         buffer_put_u8(writer->out, ' ');
         put_name_count(writer, target->name, target->count);

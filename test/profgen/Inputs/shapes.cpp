@@ -27,13 +27,17 @@ Shape *make_shape(int kind);
 volatile int sink;
 
 struct Square : Shape {
-    int area(int scale) const override { return scale * scale + sink; }
+    int area(int scale) const override {
+        return scale * scale + sink;
+    }
 };
 
 namespace {
 struct Group : Shape {
     Shape *inner = make_shape(sink);
-    ~Group() override { delete inner; }
+    ~Group() override {
+        delete inner;
+    }
     int area(int scale) const override {
         return each(scale, [this](int i) { return measure(*inner, i); });
     }

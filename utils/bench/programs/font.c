@@ -27,5 +27,6 @@ static void run(int rounds) {
     }
     fclose(file);
     for (int word = 0; word < 100 * rounds; word++)
-        draw(&font, random_word(), stbtt_ScaleForPixelHeight(&font, (float)(10 + random_below(30))));
+        draw(&font, random_word(),
+             stbtt_ScaleForPixelHeight(&font, (float)(10 + random_below(30))));
 }

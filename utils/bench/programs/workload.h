@@ -15,7 +15,7 @@ static inline unsigned random_below(unsigned limit) {
 
 static inline const char *random_word(void) {
     static const char *const words[] = {
-        "amber", "bridge", "cat",  "delivery", "engine",    "fig",   "granite",      "harbour",
+        "amber", "bridge",  "cat", "delivery", "engine",    "fig",   "granite",      "harbour",
         "ink",   "juniper", "key", "lantern",  "mezzanine", "north", "observations", "pier"};
     return words[random_below(sizeof(words) / sizeof(*words))];
 }
