@@ -3,27 +3,10 @@
 // instruction. Its direct calls ran as often, which gives call targets and head counts.
 #include "convert/timer.h"
 
+#include "convert/refine/flow_graph.h"
+
 // Keeps one sample in a long block from rounding away.
 enum { COUNTS_PER_SAMPLE = 128 };
-
-static bool is_call(const struct instruction *instruction) {
-    return instruction->flow == FLOW_CALL || instruction->flow == FLOW_INDIRECT_CALL;
-}
-
-static bool *find_block_starts(struct instructions function) {
-    bool *starts = xcalloc(function.count + 1, sizeof(*starts));
-    starts[function.count] = true;
-    for (size_t i = 0; i < function.count; i++) {
-        const struct instruction *instruction = &function.items[i];
-        if (instruction->flow == FLOW_NEXT || is_call(instruction))
-            continue;
-        starts[i + 1] = true;
-        size_t target = VECTOR_BISECT(other, &function, other->address < instruction->target);
-        if (target < function.count && function.items[target].address == instruction->target)
-            starts[target] = true;
-    }
-    return starts;
-}
 
 static void spread_block(struct instructions block, struct instructions function,
                          struct counts *counts) {
@@ -37,7 +20,8 @@ static void spread_block(struct instructions block, struct instructions function
     uint64_t count = counts_scale(saturating_multiply(samples, COUNTS_PER_SAMPLE), block.count);
     const struct instruction *first = block.items;
     VECTOR_FOR_EACH (instruction, &block) {
-        if (is_call(instruction) || instruction == VECTOR_LAST(&block)) { // as a branch stack would
+        // Ranges end where a branch stack would end them.
+        if (instruction_is_call(instruction) || instruction == VECTOR_LAST(&block)) {
             struct range range = {first->address, instruction->address};
             count_add(range_counts_slot(&counts->ranges, range), count);
             first = instruction + 1;
@@ -52,13 +36,9 @@ static void spread_block(struct instructions block, struct instructions function
 }
 
 static void spread_function(struct instructions function, struct counts *counts) {
-    SCOPED(freep) bool *starts = find_block_starts(function);
-    for (size_t first = 0, end = 1; end <= function.count; end++)
-        if (starts[end]) {
-            spread_block((struct instructions){function.items + first, end - first}, function,
-                         counts);
-            first = end;
-        }
+    SCOPED(flow_graph_deinit) struct flow_graph graph = flow_graph_of(function, &(struct spans){0});
+    VECTOR_FOR_EACH (block, &graph)
+        spread_block(block->code, function, counts);
 }
 
 void spread_timer_samples(struct binary *binary, struct counts *counts) {

@@ -45,7 +45,8 @@ int main(void) {}
 def profile_of(level, runs):
     subprocess.run(["clang", level, "-g", "-w", "-fuse-ld=lld", "-Wl,--build-id", "app.c", "-o",
                     "app"], check=True)
-    listing = subprocess.check_output(["llvm-objdump", "-d", "--no-print-imm-hex", "app"], text=True)
+    listing = subprocess.check_output(["llvm-objdump", "-d", "--no-print-imm-hex", "app"],
+                                      text=True)
     recording = Recording(Event("branches", BRANCH_STACK))
     process = recording.load(Binary("app"))
     for mark, times in runs.items():

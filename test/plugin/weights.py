@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""The optimiser gets the weights that the samples show, and inlines the calls that they make hot."""
+"""The optimiser gets the weights that the samples show, and inlines by them."""
 import re
 
 from harness import make_profile, same, save
@@ -114,7 +114,8 @@ struct Task : std::suspend_never {
 };
 extern "C" Task work() { co_return; }
 """
-for name, source, expected in [("a.c", FOLDED, True), ("b.c", FOLDED.replace("work", "idle"), False),
+for name, source, expected in [("a.c", FOLDED, True),
+                               ("b.c", FOLDED.replace("work", "idle"), False),
                                ("c.cpp", COROUTINE, False)]:
     standard = ["-std=c++20"] if name.endswith(".cpp") else []
     passes = run("clang", "-O2", *standard, *flags("--compile", "app.prof"), "-c",

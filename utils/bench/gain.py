@@ -117,7 +117,7 @@ def print_row(*cells: object) -> None:
 
 
 def compare(program: Program, folder: Path, builds: Sequence[str], pairs: int) -> list[float]:
-    """Prints and returns each build's gain over the plain one: in time, or without pairs in work."""
+    """Prints and returns each build's gain over -O2: in time, or without pairs in work."""
     trials = [program.trial(folder / name) for name in builds]
     if len({run(*trial) for trial in trials}) != 1:
         sys.exit(f"error: the builds in {folder} differ in their output")
