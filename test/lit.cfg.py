@@ -39,8 +39,9 @@ config.substitutions += [
 
 if os.path.exists(os.path.join(config.build_root, "lib", "HearthPlugin.so")):
     config.available_features.add("plugin")
-if globals()["lit_config"].params.get("expensive"):
-    config.available_features.add("expensive")
+for length in "expensive", "exhaustive":  # CI runs the first kind, but has no time for the second
+    if globals()["lit_config"].params.get(length):
+        config.available_features.add(length)
 if config.sanitizers:
     config.available_features.add("sanitized")
 for program in ("chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "meson", "mold",

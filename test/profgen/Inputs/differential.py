@@ -150,8 +150,12 @@ def describe_extbinary(path, has_symbols):
 
 
 def run_tool(tool, arguments, output):
-    """What the tool printed and wrote, or None if it crashed."""
-    run = subprocess.run([tool, *arguments, "-o", output], capture_output=True, text=True)
+    """What the tool printed and wrote, or None if it crashed or hung."""
+    try:
+        run = subprocess.run([tool, *arguments, "-o", output], capture_output=True, text=True,
+                             timeout=60)
+    except subprocess.TimeoutExpired:
+        return None
     if run.returncode < 0:
         return None
     if run.returncode:
@@ -170,7 +174,7 @@ def is_empty_profile(path):
 
 
 def agree(flags, output):
-    """Prints any difference. None if llvm-profgen crashes, as recursion can make it."""
+    """Prints any difference. None if llvm-profgen crashes or hangs, as recursion can make it."""
     arguments = [f"{flag}={value}" for flag, value in flags.items()]
     expected = run_tool("llvm-profgen", arguments, f"{output}.llvm")
     found = run_tool("hearth-profgen", arguments, f"{output}.hearth")
