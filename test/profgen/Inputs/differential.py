@@ -227,9 +227,9 @@ def compare(name, binary, seed, options):
         out.write(script)
     if has_vtables:
         flags["--data-access-perftrace"] = f"{stem}.accesses"
-    elif symbolizes and seed > 1:
+    elif symbolizes and seed > 1 and not (has_stacks and "c++-gcc" in name):
         # llvm-profgen misreads contexts of addresses, and those with the colons of GCC's names.
-        take_detour(rng, flags, stem, not (has_stacks and (has_probes or "c++-gcc" in name)))
+        take_detour(rng, flags, stem, not (has_stacks and has_probes))
     return agree(flags, stem)
 
 

@@ -25,6 +25,8 @@ def parse(script):
 def disturb_entries(rng, entries):
     at = rng.randrange(len(entries))
     source, target = entries[at]
+    if target == "oops":  # as the first source it would cost llvm-profgen the whole stack
+        return
     entries[at:at + 1] = rng.choice([
         [(KERNEL, target)], [(source, KERNEL)], [(source, target), (KERNEL, source)],
         [(source, target), (KERNEL, KERNEL)], [(source, target)] * 2, [(target, source)],
