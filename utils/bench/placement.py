@@ -2,7 +2,7 @@
 """Measures what placement does to pages, cache lines and time, and what it adds to compile time.
 
 Each program is recorded with `hearth record`, and rebuilt with its profile twice: with the plugin
-and without. The difference between those two is the plugin's doing.
+and without. The plugin's work on code is turned off, so the difference is placement's doing.
 """
 import argparse
 import json
@@ -104,7 +104,8 @@ def compare(name: str, folder: Path, rounds: int) -> None:
         return folder / output
 
     profile = record(build("recorded", flags("--record")), program.arguments)
-    builds = [build("without", flags(profile, "--no-plugin")), build("with", flags(profile))]
+    builds = [build("without", flags(profile, "--no-plugin")),
+              build("with", [*flags(profile), "-mllvm", "-hearth-weights=false"])]
     (old_pages, old_lines), (pages, lines) = (footprint(b, program.arguments) for b in builds)
     gain = speed_up(*interleave([[b, *program.arguments] for b in builds], rounds))
     print(f"| {name} | {old_pages} | {pages} | {old_lines} | {lines} | {gain} |", flush=True)
