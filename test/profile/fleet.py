@@ -28,10 +28,11 @@ same(load("app.prof"), load("flat.prof"))
 # Two hosts, for which a shell in another folder stands in.
 os.mkdir("remote")
 os.chmod(save("enter", '#!/bin/sh\nshift\n[ "$1" != -- ] || shift\n'
-                       f'cd "{os.getcwd()}/remote" && exec sh -c "$*"\n'), 0o755)
+                       f'cd "{os.getcwd()}/remote" && echo "$*" >>../log && exec sh -c "$*"\n'),
+         0o755)
 save("hosts", "".join(f"1/{os.getcwd()}/enter {host}\n" for host in ("one", "two")))
 os.remove("app.prof")
 subprocess.run(["sh", "-c", recipe.replace(
     "parallel", "parallel --sshloginfile hosts --workdir ... --cleanup", 1)], check=True)
-assert os.listdir("remote")
+same(load("log").count(b"rsync --server --sender"), 4)  # each profile was fetched from a host
 same(load("app.prof"), load("flat.prof"))
