@@ -8,14 +8,13 @@ import argparse
 import filecmp
 import itertools
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BUILD, HEARTH, ROOT, Command, Cost, interleave, prepare, speed_up
+from measure import BUILD, HEARTH, ROOT, Command, describe, interleave, prepare, speed_up
 from stacks import DEPTH, PYTHON, WORKLOAD
 
 DUKTAPE = Path("/usr/share/duktape")
@@ -61,19 +60,14 @@ def write_script(commands: Iterator[Command], samples: int, script: Path) -> Pat
     return script
 
 
-def median(costs: Sequence[Cost]) -> str:
-    return f"{statistics.median(cost.seconds for cost in costs):.2f} s, " \
-           f"{max(cost.megabytes for cost in costs):.0f} MB"
-
-
 def compare(title: str, binary: Path | str, script: Path, rounds: int) -> None:
     outputs = script.with_suffix(".hearth"), script.with_suffix(".llvm")
     tools: Command = BUILD / "bin" / "hearth-profgen", "llvm-profgen-22"
     ours, theirs = interleave(
         [[tool, "--binary", binary, "--perfscript", script, "--format=text", "-o", output]
          for tool, output in zip(tools, outputs)], rounds)
-    print(f"| {title}, {script.stat().st_size / 1e6:.0f} MB | {median(ours)} | {median(theirs)} "
-          f"| {speed_up(theirs, ours).median:.1f} |", flush=True)
+    print(f"| {title}, {script.stat().st_size / 1e6:.0f} MB | {describe(ours)} "
+          f"| {describe(theirs)} | {speed_up(theirs, ours).median:.1f} |", flush=True)
     if not filecmp.cmp(*outputs, shallow=False):
         sys.exit(f"error: the profiles of {binary} differ")
 

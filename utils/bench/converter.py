@@ -5,20 +5,13 @@ Needs about 3 GB in the temporary directory, and takes a few minutes.
 """
 import argparse
 import shutil
-import statistics
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
-from measure import HEARTH, Command, Cost, interleave, prepare, speed_up
+from measure import HEARTH, Command, describe, interleave, prepare, speed_up
 from stacks import PYTHON, Stacks, record_python, walk_python
 
 GIGABYTE = 1 << 30
-
-
-def median(costs: Sequence[Cost]) -> str:
-    return f"{statistics.median(cost.seconds for cost in costs):.2f} s, " \
-           f"{max(cost.megabytes for cost in costs):.0f} MB"
 
 
 class Bench:
@@ -38,13 +31,13 @@ class Bench:
                                   "--ignore-build-id", "-o", self.output]
         ours, *theirs = interleave([self.hearth(path), *peers.values()], self.rounds)
         for name, costs in zip(peers, theirs):
-            print(f"| {title} | {median(ours)} | {name}: {median(costs)} "
+            print(f"| {title} | {describe(ours)} | {name}: {describe(costs)} "
                   f"| {speed_up(costs, ours).median:.1f} |", flush=True)
         path.unlink()
 
     def scale(self, title: str, one: Command, many: Command, factor: str) -> None:
         small, large = interleave([one, many], self.rounds)
-        print(f"| {title} | {median(large)} | {factor}: {median(small)} "
+        print(f"| {title} | {describe(large)} | {factor}: {describe(small)} "
               f"| {speed_up(large, small).median:.1f} |", flush=True)
 
     def many_recordings(self, stacks: Stacks) -> None:

@@ -74,6 +74,12 @@ def interleave(commands: Sequence[Command], rounds: int) -> list[list[Cost]]:
     return costs
 
 
+def describe(costs: Sequence[Cost]) -> str:
+    """The median time, and the peak memory."""
+    return f"{statistics.median(cost.seconds for cost in costs):.2f} s, " \
+           f"{max(cost.megabytes for cost in costs):.0f} MB"
+
+
 def median_ratio(ratios: Sequence[float]) -> Ratio:
     """The interval is a bootstrap's."""
     sampler = random.Random(0)
