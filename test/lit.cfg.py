@@ -52,3 +52,6 @@ if shutil.which("perf") and subprocess.run(
         ["perf", "record", "-N", "-e", "cpu-clock:u", "-o", "-", "true"],
         capture_output=True).returncode == 0:
     config.available_features.add("perf-record")
+if subprocess.run(["unshare", "--user", "--map-root-user", "--pid", "--mount", "--fork", "true"],
+                  capture_output=True).returncode == 0:
+    config.available_features.add("namespaces")

@@ -23,6 +23,13 @@ struct landmark {
     uint64_t offset;
 };
 
+// The timer tick that began one of `hearth record`'s bursts. Only a burst's first sample has it.
+struct tick {
+    uint64_t ip;
+    uint64_t user_time;   // that the tick stands for, in nanoseconds; 0 if there is no tick
+    uint64_t kernel_time; // that the process has spent since its last tick
+};
+
 // What a format leaves out.
 #define PID_UNKNOWN UINT32_MAX
 #define TIME_UNKNOWN UINT64_MAX
@@ -53,6 +60,7 @@ struct sample {
     size_t access_count;
     const uint64_t *registers;
     uint32_t register_mask;
+    struct tick tick;
 };
 
 // Where the thread was. Text need not give the instruction beside a branch stack.

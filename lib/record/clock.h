@@ -19,3 +19,8 @@ static inline uint64_t clock_now(void) {
 static inline struct timespec clock_span(uint64_t span) {
     return (struct timespec){(time_t)(span / SECOND), (long)(span % SECOND)};
 }
+
+static inline struct timespec clock_until(uint64_t deadline) {
+    uint64_t now = clock_now();
+    return clock_span(deadline > now ? deadline - now : 0);
+}

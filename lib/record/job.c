@@ -4,27 +4,31 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 
-void signals_take_over(struct signal_state *before, sigset_t *awaited) {
-    static const int own_faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
-    sigfillset(awaited);
-    for (size_t i = 0; i < ARRAY_COUNT(own_faults); i++)
-        sigdelset(awaited, own_faults[i]);
-    sigprocmask(SIG_BLOCK, awaited, &before->blocked);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
+// These go round the C library, which keeps two signals for its threads. The recorder has none.
+static void set_blocked(int how, const sigset_t *set, sigset_t *before) {
+    syscall(SYS_rt_sigprocmask, how, set, before, (NSIG - 1) / CHAR_BIT);
 }
 
 static sigset_t only(int signal) {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, signal);
+    sigset_t set = {0};
+    memcpy(&set, &(uint64_t){(uint64_t)1 << (signal - 1)}, sizeof(uint64_t));
     return set;
+}
+
+// A fault of the recorder's own still ends it, since the kernel does not let that be blocked.
+void signals_take_over(struct signal_state *before, sigset_t *awaited) {
+    memset(awaited, UCHAR_MAX, sizeof(*awaited));
+    set_blocked(SIG_BLOCK, awaited, &before->blocked);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
 }
 
 // Answers each signal number with whether that signal is pending, until the recorder goes.
@@ -68,7 +72,7 @@ static bool was_sent_to_group(const struct job *job, unsigned char signal) {
 
 static _Noreturn void become(char *const *command, const struct signal_state *signals, int report) {
     sigaction(SIGCHLD, &signals->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &signals->blocked, NULL);
+    set_blocked(SIG_SETMASK, &signals->blocked, NULL);
     execvp(command[0], command);
     int code = errno;
     fd_write(report, (struct text){(const char *)&code, sizeof(code)});
@@ -118,12 +122,17 @@ void job_note_change(struct job *job, const siginfo_t *change) {
                                                 : W_EXITCODE(0, change->si_status);
 }
 
-void job_relay(struct job *job, int signal) {
+void job_relay(struct job *job, const siginfo_t *info) {
+    int signal = info->si_signo;
     if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU)
         job->stop_request = signal;
     if (signal == SIGCONT)
         job->stop_request = 0;
-    if (!was_sent_to_group(job, signal))
+    if (was_sent_to_group(job, signal))
+        return;
+    if (info->si_code == SI_QUEUE)
+        sigqueue(job->pid, signal, info->si_value);
+    else
         kill(job->pid, signal);
 }
 
@@ -139,10 +148,10 @@ bool job_should_stop(const struct job *job) {
 
 // The terminal's own signal may still be pending. Raising first makes one stop of the two.
 void job_stop(struct job *job) {
-    sigset_t set = only(job->stopped_by), before;
+    sigset_t set = only(job->stopped_by);
     raise(job->stopped_by);
-    sigprocmask(SIG_UNBLOCK, &set, &before);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    set_blocked(SIG_UNBLOCK, &set, NULL);
+    set_blocked(SIG_BLOCK, &set, NULL);
     job->stopped_by = job->stop_request = 0;
 }
 
@@ -153,7 +162,7 @@ void job_exit_like(int status) {
     prctl(PR_SET_DUMPABLE, 0);
     sigset_t set = only(WTERMSIG(status));
     signal(WTERMSIG(status), SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
-    raise(WTERMSIG(status));
+    set_blocked(SIG_UNBLOCK, &set, NULL);
+    kill(getpid(), WTERMSIG(status));
     exit(EXIT_SIGNAL_BASE + WTERMSIG(status));
 }

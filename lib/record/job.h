@@ -36,7 +36,7 @@ void job_deinit(struct job *job);
 void job_note_change(struct job *job, const siginfo_t *change);
 
 // Takes in a signal that the recorder got.
-void job_relay(struct job *job, int signal);
+void job_relay(struct job *job, const siginfo_t *info);
 
 // Whether the shell now expects the whole job to stop. If so, job_stop returns when it goes on.
 bool job_should_stop(const struct job *job);

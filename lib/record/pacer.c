@@ -31,9 +31,9 @@ uint64_t pacer_period(const struct pacer *pacer) {
 }
 
 uint64_t pacer_next_delay(struct pacer *pacer) {
-    return (uint64_t)((double)pacer_period(pacer) * (0.25 + 1.5 * erand48(pacer->random)));
+    return (uint64_t)((double)pacer_period(pacer) * (0.25 + 1.5 * pacer_draw(pacer)));
 }
 
-bool pacer_chance(struct pacer *pacer, double probability) {
-    return erand48(pacer->random) < probability;
+double pacer_draw(struct pacer *pacer) {
+    return erand48(pacer->random);
 }

@@ -21,5 +21,5 @@ uint64_t pacer_period(const struct pacer *pacer);
 // The time until the next round. It varies, so as not to fall into step with the program.
 uint64_t pacer_next_delay(struct pacer *pacer);
 
-// True with the given probability.
-bool pacer_chance(struct pacer *pacer, double probability);
+// A random number between 0 and 1.
+double pacer_draw(struct pacer *pacer);

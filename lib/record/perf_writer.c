@@ -8,12 +8,27 @@
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+#include <zstd.h>
 
-enum { RECORD_FINISHED_ROUND = 68, MISC_BUILD_ID_HAS_SIZE = 1 << 15, STRING_ALIGNMENT = 64 };
+enum { RECORD_FINISHED_ROUND = 68, RECORD_COMPRESSED = 81 };
+enum { MISC_BUILD_ID_HAS_SIZE = 1 << 15, STRING_ALIGNMENT = 64 };
 
-enum feature { FEATURE_BUILD_ID = 2, FEATURE_ARCH = 6, FEATURE_BRANCH_STACK = 15 };
+enum feature {
+    FEATURE_BUILD_ID = 2,
+    FEATURE_ARCH = 6,
+    FEATURE_BRANCH_STACK = 15,
+    FEATURE_COMPRESSED = 27
+};
+
+// perf unpacks each compressed record into a buffer of a size that the file states. This many bytes
+// fit one record even if they do not shrink.
+enum { PIECE_BYTES = 60 << 10, UNPACKED_BYTES = 128 << 10, COMPRESSION_LEVEL = 1 };
+
+// The recorder leaves the program as much free space as the recording takes, up to this.
+enum { MOST_SPARED_BYTES = 256 << 20 };
 
 struct file_section {
     uint64_t offset, size;
@@ -35,7 +50,11 @@ struct perf_writer {
     int fd;
     bool remove_on_close;
     struct file_header header;
-    struct buffer pending;
+    ZSTD_CCtx *zstd;
+    struct buffer pending, compressed;
+    struct buffer features; // as they now stand in the file, after the records
+    uint64_t flushed_bytes, most_bytes;
+    bool is_full;
     struct buffer build_ids; // the feature's contents
 };
 
@@ -75,13 +94,17 @@ static struct error *unseekable_error(const char *path) {
 }
 
 // Like perf's, a new file is private: it shows the addresses of a running program.
-struct error *perf_writer_open(const char *path, bool with_callers, struct perf_writer **out) {
+struct error *perf_writer_open(const char *path, bool with_callers, uint64_t most_bytes,
+                               struct perf_writer **out) {
     if (strcmp(path, "-") == 0)
         return unseekable_error(path);
     SCOPED(perf_writer_closep) struct perf_writer *writer = xcalloc(1, sizeof(*writer));
     int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
     writer->path = xstrdup(path);
     writer->header = make_header(with_callers);
+    writer->most_bytes = most_bytes;
+    writer->zstd = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     writer->fd = open(path, flags | O_EXCL, S_IRUSR | S_IWUSR);
     writer->remove_on_close = writer->fd >= 0;
     if (writer->fd < 0 && errno == EEXIST)
@@ -101,13 +124,25 @@ void perf_writer_close(struct perf_writer *writer) {
         unlink(writer->path);
     closep(&writer->fd);
     free(writer->path);
+    ZSTD_freeCCtx(writer->zstd);
     buffer_deinit(&writer->pending);
+    buffer_deinit(&writer->compressed);
+    buffer_deinit(&writer->features);
     buffer_deinit(&writer->build_ids);
     free(writer);
 }
 
-uint64_t perf_writer_size(const struct perf_writer *writer) {
+static uint64_t records_end(const struct perf_writer *writer) {
     return writer->header.data.offset + writer->header.data.size;
+}
+
+struct perf_writer_status perf_writer_status(const struct perf_writer *writer) {
+    return (struct perf_writer_status){
+        .file_bytes = records_end(writer) + writer->features.count,
+        .record_bytes = writer->flushed_bytes + writer->pending.count,
+        .pending_bytes = writer->pending.count,
+        .is_full = writer->is_full,
+    };
 }
 
 static struct error *write_at(const struct perf_writer *writer, uint64_t offset,
@@ -117,9 +152,12 @@ static struct error *write_at(const struct perf_writer *writer, uint64_t offset,
     return NULL;
 }
 
-static struct error *write_header(const struct perf_writer *writer) {
-    return write_at(writer, 0,
-                    (struct text){(const char *)&writer->header, sizeof(writer->header)});
+static struct error *write_header(const struct perf_writer *writer, bool with_features) {
+    struct file_header header = writer->header;
+    if (with_features)
+        header.features[0] = 1 << FEATURE_BUILD_ID | 1 << FEATURE_ARCH | 1 << FEATURE_BRANCH_STACK |
+                             1 << FEATURE_COMPRESSED;
+    return write_at(writer, 0, (struct text){(const char *)&header, sizeof(header)});
 }
 
 // A device cannot be cut, and need not be.
@@ -223,7 +261,7 @@ static void put_callers(struct buffer *out, const struct sample *sample) {
 static void put_accesses(struct buffer *out, const struct sample *sample) {
     size_t start = out->count;
     buffer_put_u32(out, 0);
-    burst_encode(out, sample->accesses, sample->access_count);
+    burst_encode(out, sample);
     buffer_put_zeros(out, -(out->count - start) % sizeof(uint64_t));
     uint32_t size = out->count - start - sizeof(size);
     memcpy(out->items + start, &size, sizeof(size));
@@ -255,16 +293,23 @@ void perf_write_sample(struct perf_writer *writer, const struct sample *sample) 
     record_end(out, start);
 }
 
-struct error *perf_writer_flush(struct perf_writer *writer) {
-    struct buffer *out = &writer->pending;
-    record_end(out, record_begin(out, RECORD_FINISHED_ROUND, 0));
-    struct error *err = write_at(writer, perf_writer_size(writer), buffer_text(out));
-    if (err)
-        error_free(cut(writer, perf_writer_size(writer)));
-    else
-        writer->header.data.size += out->count;
+// All the compressed records of a file are one zstd stream.
+static void compress_pending(struct perf_writer *writer) {
+    struct buffer *out = &writer->compressed;
     out->count = 0;
-    return err ? err : write_header(writer);
+    for (struct text rest = buffer_text(&writer->pending); rest.size;
+         rest = text_skip(rest, PIECE_BYTES)) {
+        size_t start = record_begin(out, RECORD_COMPRESSED, 0);
+        VECTOR_RESERVE(out, start + UINT16_MAX);
+        ZSTD_inBuffer piece = {rest.data, min_u64(rest.size, PIECE_BYTES), 0};
+        ZSTD_outBuffer room = {out->items, start + UINT16_MAX, out->count};
+        if (ZSTD_compressStream2(writer->zstd, &room, &piece, ZSTD_e_flush) != 0)
+            abort(); // there is always room, so memory has run out
+        out->count = room.pos;
+        record_end(out, start);
+    }
+    writer->flushed_bytes += writer->pending.count;
+    writer->pending.count = 0;
 }
 
 static void put_architecture(struct buffer *out) {
@@ -274,30 +319,79 @@ static void put_architecture(struct buffer *out) {
     put_padded(out, system.machine, STRING_ALIGNMENT);
 }
 
-// The features follow the records: a table of their places, and then their contents.
-struct error *perf_writer_finish(struct perf_writer *writer) {
-    SCOPED(buffer_deinit) struct buffer architecture = {0};
-    put_architecture(&architecture);
-    const struct {
-        enum feature feature;
-        struct text contents;
-    } features[] = {{FEATURE_BUILD_ID, buffer_text(&writer->build_ids)},
-                    {FEATURE_ARCH, buffer_text(&architecture)},
-                    {FEATURE_BRANCH_STACK, {0}}};
+static void put_compression(struct buffer *out, uint32_t ratio) {
+    enum { VERSION = 0, METHOD_ZSTD = 1 };
+    const uint32_t fields[] = {VERSION, METHOD_ZSTD, COMPRESSION_LEVEL, ratio, UNPACKED_BYTES};
+    buffer_put(out, fields, sizeof(fields));
+}
 
-    SCOPED(buffer_deinit) struct buffer out = {0};
-    uint64_t offset =
-        perf_writer_size(writer) + ARRAY_COUNT(features) * sizeof(struct file_section);
+// The features follow the records, which end at `offset`: a table of their places, in the order of
+// their numbers, and then their contents.
+static void put_features(struct buffer *out, const struct perf_writer *writer, uint64_t offset) {
+    SCOPED(buffer_deinit) struct buffer architecture = {0};
+    SCOPED(buffer_deinit) struct buffer compression = {0};
+    put_architecture(&architecture);
+    put_compression(&compression, writer->flushed_bytes / offset);
+    const struct text features[] = {buffer_text(&writer->build_ids),
+                                    buffer_text(&architecture),
+                                    {0},
+                                    buffer_text(&compression)};
+    offset += ARRAY_COUNT(features) * sizeof(struct file_section);
     for (size_t i = 0; i < ARRAY_COUNT(features); i++) {
-        buffer_put_u64(&out, offset);
-        buffer_put_u64(&out, features[i].contents.size);
-        offset += features[i].contents.size;
-        writer->header.features[0] |= 1U << features[i].feature;
+        buffer_put_u64(out, offset);
+        buffer_put_u64(out, features[i].size);
+        offset += features[i].size;
     }
     for (size_t i = 0; i < ARRAY_COUNT(features); i++)
-        buffer_put(&out, features[i].contents.data, features[i].contents.size);
-    TRY(write_at(writer, perf_writer_size(writer), buffer_text(&out)));
-    TRY(write_header(writer));
+        buffer_put(out, features[i].data, features[i].size);
+}
+
+static struct error *check_free_space(const struct perf_writer *writer, uint64_t size) {
+    struct stat file;
+    struct statvfs disk;
+    if (fstat(writer->fd, &file) != 0 || !S_ISREG(file.st_mode) ||
+        fstatvfs(writer->fd, &disk) != 0 || !disk.f_blocks ||
+        (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize >=
+            size - file.st_size + min_u64(size, MOST_SPARED_BYTES))
+        return NULL;
+    return error_new("%s: the disk is nearly full, and the rest is left to the program",
+                     writer->path);
+}
+
+// New records overwrite the old features, so the header lists none meanwhile. If the write fails,
+// the old ones go back into space that the file already had.
+static struct error *append(struct perf_writer *writer, size_t record_bytes) {
+    uint64_t end = records_end(writer);
+    struct text bytes = buffer_text(&writer->compressed);
+    TRY(write_header(writer, false));
+    struct error *err = write_at(writer, end, bytes);
+    if (err) {
+        error_free(cut(writer, end + writer->features.count));
+        error_free(write_at(writer, end, buffer_text(&writer->features)));
+        error_free(write_header(writer, writer->features.count));
+        return err;
+    }
+    writer->header.data.size += record_bytes;
+    writer->features.count = 0;
+    buffer_put(&writer->features, bytes.data + record_bytes, bytes.size - record_bytes);
+    return write_header(writer, true);
+}
+
+struct error *perf_writer_flush(struct perf_writer *writer) {
+    struct buffer *out = &writer->compressed;
+    compress_pending(writer);
+    record_end(out, record_begin(out, RECORD_FINISHED_ROUND, 0));
+    size_t record_bytes = out->count;
+    put_features(out, writer, records_end(writer) + record_bytes);
+    uint64_t size = records_end(writer) + out->count;
+    writer->is_full |= size > writer->most_bytes;
+    if (writer->is_full)
+        return NULL;
+    TRY(check_free_space(writer, size));
+    return append(writer, record_bytes);
+}
+
+struct error *perf_writer_finish(struct perf_writer *writer) {
     int fd = writer->fd;
     writer->fd = -1;
     return close(fd) == 0 ? NULL : error_errno("%s: cannot write", writer->path);

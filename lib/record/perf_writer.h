@@ -1,11 +1,11 @@
-// Writes perf.data, as perf would for a cpu-clock event with branch stacks.
+// Writes perf.data, as `perf record -z` would for a cpu-clock event with branch stacks.
 //
-// The header is brought up to date after each write, so the file is valid whenever the recorder
-// dies. Only the optional features at its end wait for perf_writer_finish.
+// The header and the features are brought up to date after each write, so the file is whole
+// whenever the recorder dies or the disk fills.
 #pragma once
 
 #include "input/sample.h"
-#include "record/mappings.h"
+#include "record/process/mappings.h"
 #include "support/build_id.h"
 #include "support/error.h"
 
@@ -18,7 +18,7 @@ struct stamp {
 };
 
 // Makes sure that `path` can be written, but leaves what it holds until perf_writer_begin.
-MUST_USE struct error *perf_writer_open(const char *path, bool with_callers,
+MUST_USE struct error *perf_writer_open(const char *path, bool with_callers, uint64_t most_bytes,
                                         struct perf_writer **out);
 MUST_USE struct error *perf_writer_begin(struct perf_writer *writer);
 MUST_USE struct error *perf_writer_finish(struct perf_writer *writer);
@@ -37,6 +37,13 @@ enum { SAMPLE_MOST_BRANCHES = 256, SAMPLE_MOST_CALLERS = 127, SAMPLE_MOST_ACCESS
 void perf_write_sample(struct perf_writer *writer, const struct sample *sample);
 
 // Records are gathered in memory until this. After a failure the file ends at the last success.
+// So it does, with no error, when they would take it past `most_bytes`: it is then full.
 MUST_USE struct error *perf_writer_flush(struct perf_writer *writer);
 
-uint64_t perf_writer_size(const struct perf_writer *writer);
+struct perf_writer_status {
+    uint64_t file_bytes;
+    uint64_t record_bytes, pending_bytes; // before compression; the first includes the second
+    bool is_full;
+};
+
+struct perf_writer_status perf_writer_status(const struct perf_writer *writer);

@@ -1,224 +1,211 @@
-// The recorder's loop. At random times it pauses each thread that is running just then, which
-// samples threads in proportion to their time on a processor.
+// The recorder's loop. At random times it visits the threads that are on a processor just then, which
+// samples them in proportion to their time there.
 #include "record/recorder.h"
 
 #include "record/clock.h"
+#include "record/host/permission.h"
 #include "record/job.h"
 #include "record/pacer.h"
-#include "record/pause.h"
-#include "record/permission.h"
+#include "record/pause/stop.h"
 #include "support/workers.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// A thread that takes longer to stop is in the kernel or in a queue. Others need not wait for it.
-enum { USUAL_STOP_TIME = 2 * MILLISECOND };
+enum { LONGEST_SLEEP = 100 * MILLISECOND };
 
-// Stopping and waking cost a thread about this much beyond what the recorder can time.
-enum { UNSEEN_COST = 40 * MICROSECOND };
+// Records are written once there are this many bytes of them, or when they are this old.
+enum { FLUSH_BYTES = 64 << 10, FLUSH_TIME = 50 * MILLISECOND };
 
-enum { RELEASE_TIME = SECOND, LONGEST_SLEEP = 100 * MILLISECOND };
-
-// Attaching also fails now and then to a thread that is just exiting.
-enum { DENIALS_TO_WARN = 3 };
+// A thread that is just exiting, or calling exec, is out of reach for a moment too.
+enum { DENIALS_TO_WARN = 3, DENIED_TIME_TO_WARN = 100 * MILLISECOND };
 
 // The most of one processor that the recorder uses, as a multiple of the overhead.
 enum { OWN_TIME_RATIO = 8 };
 
-// A tight loop fills the file far faster than it uses up time. So a burst counts as a pause of at
-// least this many nanoseconds a byte, which is at most 5 MB a second for each percent of overhead.
-enum { BYTE_COST = 2 };
+// Waking the recorder costs the thread that it displaces about this much.
+enum { WAKING_COST = 10 * MICROSECOND };
+
+// A tight loop yields records far faster than it uses up time, and they all have to be converted.
+// So a burst counts as a pause of at least this many nanoseconds for each byte before compression.
+enum { BYTE_COST = 1 };
 
 struct recorder {
     const struct record_options *options;
+    struct record_result *result;
     struct warnings *warnings;
     struct perf_writer *writer;
     struct sampler sampler;
+    struct visitor visitor;
     struct family family;
     struct pacer pacer;
     struct job job;
     sigset_t awaited;
-    unsigned processors;
-    VECTOR(struct pause) pauses; // the threads that are attached
-    struct u64_map denials;      // in a row, by process
-    uint64_t period;             // that the current round stands for
-    uint64_t paused, charged;    // the time of all pauses, and of those that the pacer knows of
-    struct error *failure;       // which ended the sampling
+    unsigned own_processors, all_processors;
+    uint64_t period; // that the current round stands for
+    uint64_t flushed_at;
+    uint64_t next_check;   // the number of bursts at which to ask whether there is enough
+    struct error *failure; // which ended the sampling
+    bool is_done;          // with sampling
     bool was_told_to_end;
 };
 
 static void recorder_deinit(struct recorder *recorder) {
-    VECTOR_FOR_EACH (pause, &recorder->pauses)
-        pause_deinit(pause);
-    vector_deinit(&recorder->pauses);
-    u64_map_deinit(&recorder->denials);
     job_deinit(&recorder->job);
     family_deinit(&recorder->family);
     sampler_deinit(&recorder->sampler);
     perf_writer_close(recorder->writer);
 }
 
-static struct pause *find_pause(const struct recorder *recorder, pid_t tid) {
-    VECTOR_FOR_EACH (pause, &recorder->pauses)
-        if (pause->tid == tid)
-            return pause;
-    return NULL;
-}
-
-static void forget_pause(struct recorder *recorder, struct pause *pause) {
-    if (!pause)
-        return;
-    pause_deinit(pause);
-    *pause = recorder->pauses.items[--recorder->pauses.count];
-}
-
-// A thread that calls exec takes over its process's ID, even while attached.
-static struct pause *adopt_pause(struct recorder *recorder, pid_t pid) {
-    VECTOR_FOR_EACH (pause, &recorder->pauses)
-        if (pause->pid == pid && tgkill(pid, pause->tid, 0) != 0) {
-            forget_pause(recorder, pause);
-            break;
-        }
-    VECTOR_PUSH(&recorder->pauses, (struct pause){.pid = pid, .tid = pid});
-    return VECTOR_LAST(&recorder->pauses);
-}
-
-static void handle_stop(struct recorder *recorder, pid_t tid, int status) {
-    uint64_t start = clock_now();
-    struct pause *pause = find_pause(recorder, tid);
-    if (!pause)
-        pause = adopt_pause(recorder, tid);
-    struct process *process = family_process(&recorder->family, pause->pid);
-    struct thread *thread = process ? process_thread(process, tid) : NULL;
-    bool has_begun = pause_has_begun(pause, status);
-    bool has_burst = has_begun && thread && !recorder->failure &&
-                     sampler_look_ahead(&recorder->sampler, process, tid);
-    if (has_begun)
-        recorder->paused += clock_now() - start + UNSEEN_COST;
-    if (pause_resume(pause, status))
-        forget_pause(recorder, pause);
-    if (has_burst)
-        recorder->failure = sampler_write(&recorder->sampler, process, thread, recorder->period);
-}
-
 static void handle_children(struct recorder *recorder) {
+    const int any_change = WEXITED | WSTOPPED | WCONTINUED | WNOHANG | __WALL;
     for (;;) {
         siginfo_t change = {0};
-        if (waitid(P_ALL, 0, &change, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | __WALL) != 0 ||
-            !change.si_pid)
+        if (waitid(P_ALL, 0, &change, any_change | WNOWAIT) != 0 || !change.si_pid)
             return;
-        if (change.si_code == CLD_TRAPPED) {
-            handle_stop(recorder, change.si_pid, change.si_status);
+        pid_t pid = change.si_pid;
+        if (change.si_code == CLD_TRAPPED)
+            stop_release(pid);
+        else if (waitid(P_PID, pid, &change, any_change) != 0 || !change.si_pid)
             continue;
-        }
-        if (change.si_code != CLD_STOPPED && change.si_code != CLD_CONTINUED)
-            forget_pause(recorder, find_pause(recorder, change.si_pid));
-        if (change.si_pid == recorder->job.pid)
+        else if (pid == recorder->job.pid)
             job_note_change(&recorder->job, &change);
     }
 }
 
-// Handles one signal, or returns false at the deadline.
-static bool handle_signal(struct recorder *recorder, uint64_t deadline) {
-    struct timespec span = clock_span(deadline - min_u64(deadline, clock_now()));
+// The kernel tells of the recorder's own children, and of its own failed writes.
+static bool is_own_business(const siginfo_t *info) {
+    return (info->si_signo == SIGCHLD && info->si_code > 0) ||
+           (info->si_code == SI_USER && info->si_pid == getpid());
+}
+
+// Waits until the deadline or for one signal.
+static void handle_signal(struct recorder *recorder, uint64_t deadline) {
+    struct timespec span = clock_until(deadline);
     siginfo_t info;
     int signal = sigtimedwait(&recorder->awaited, &info, &span);
-    if (signal < 0)
-        return errno == EINTR;
     if (signal == SIGCHLD)
         handle_children(recorder);
-    else if (info.si_code == SI_USER && info.si_pid == getpid())
-        return true; // SIGXFSZ or SIGPIPE, for a write of the recorder's own
-    else if (recorder->options->command && !recorder->job.has_ended)
-        job_relay(&recorder->job, signal);
+    if (signal < 0 || is_own_business(&info))
+        return;
+    if (recorder->options->command && !recorder->job.has_ended)
+        job_relay(&recorder->job, &info);
     else if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT)
         recorder->was_told_to_end = true;
-    return true;
 }
 
-static void await_release(struct recorder *recorder) {
-    uint64_t deadline = clock_now() + RELEASE_TIME;
-    while (recorder->pauses.count && handle_signal(recorder, deadline))
-        continue;
-}
-
-static void release_all(struct recorder *recorder) {
-    await_release(recorder);
-    VECTOR_FOR_EACH (pause, &recorder->pauses)
-        pause_cancel(pause);
-    await_release(recorder);
-}
-
-static void note_attempt(struct recorder *recorder, pid_t pid, const struct thread *thread,
-                         int code) {
-    if (!code && !u64_map_find(&recorder->denials, pid))
+static void note_denial(struct recorder *recorder, struct process *process,
+                        const struct thread *thread, int code) {
+    if (code == ENOMEM || code == EMFILE)
+        family_close_timers(&recorder->family);
+    if (code != EPERM && code != EACCES) {
+        process->denials = 0;
         return;
-    uint64_t *denials = u64_map_slot(&recorder->denials, pid);
-    *denials = code ? *denials + 1 : 0;
-    if (*denials == DENIALS_TO_WARN)
+    }
+    if (!process->denials++)
+        process->first_denied_at = clock_now();
+    if (process->denials >= DENIALS_TO_WARN && !process->has_warned &&
+        clock_now() - process->first_denied_at >= DENIED_TIME_TO_WARN) {
+        process->has_warned = true;
         warnings_add(recorder->warnings, error_wrap(permission_explain(thread->tid, code),
                                                     "cannot record %s", thread->name));
+    }
 }
 
-static void pause_thread(struct recorder *recorder, pid_t pid, const struct thread *thread) {
-    struct pause pause = {.pid = pid, .tid = thread->tid};
-    int code = pause_request(&pause);
-    if (code != ESRCH)
-        note_attempt(recorder, pid, thread, code);
-    if (code)
-        return;
-    VECTOR_PUSH(&recorder->pauses, pause);
-    for (const struct pause *open; (open = find_pause(recorder, pause.tid)) && !open->is_finishing;)
-        if (!handle_signal(recorder, pause.requested_at + USUAL_STOP_TIME))
-            break;
+static void visit(struct recorder *recorder, struct process *process, struct thread *thread,
+                  const struct task_stat *stat) {
+    sampler_begin(&recorder->sampler, process, thread, stat);
+    struct visit_result result =
+        visit_thread(&recorder->visitor, stat->processor, pacer_draw(&recorder->pacer));
+    note_denial(recorder, process, thread, result.denial);
+    uint64_t tick_time = recorder->period / result.ticks;
+    process->kernel_time += result.kernel_ticks * tick_time;
+    sampler_write(&recorder->sampler, tick_time);
+    handle_signal(recorder, 0); // a round can be long
 }
 
-// Returns the thread's share of a processor, which is the chance that it is paused.
-static double sample_thread(struct recorder *recorder, pid_t pid, struct thread *thread) {
+// Returns the chance that the thread was visited.
+static double sample_thread(struct recorder *recorder, struct process *process,
+                            struct thread *thread) {
+    struct crowd *crowd = &recorder->family.crowd;
     struct task_stat stat;
-    if (!proc_task_stat(pid, thread->tid, &stat) || stat.state != 'R')
+    if (!activity_update(&thread->activity, crowd, process->pid, thread->tid) ||
+        !proc_task_stat(process->pid, thread->tid, &stat))
         return 0;
-    memcpy(thread->name, stat.name, sizeof(thread->name));
-    double share = family_processor_share(&recorder->family, pid, thread);
-    if (!find_pause(recorder, thread->tid) && pacer_chance(&recorder->pacer, share))
-        pause_thread(recorder, pid, thread);
-    return share;
+    if (recorder->visitor.may_stop)
+        conduct_observe(&thread->conduct, process->pid, thread->tid, &stat);
+    double chance = activity_chance(&thread->activity, crowd, stat.state == 'R',
+                                    recorder->visitor.has_timers && !visit_has_given_up(thread));
+    if (pacer_draw(&recorder->pacer) < chance)
+        visit(recorder, process, thread, &stat);
+    return chance;
+}
+
+// The totals count only what has reached the file.
+static void flush(struct recorder *recorder) {
+    struct record_result *result = recorder->result;
+    recorder->failure = perf_writer_flush(recorder->writer);
+    recorder->flushed_at = clock_now();
+    result->is_full = perf_writer_status(recorder->writer).is_full;
+    recorder->is_done = recorder->failure || result->is_full;
+    if (recorder->is_done)
+        return;
+    result->totals = recorder->sampler.totals;
+    if (recorder->options->until_enough && result->totals.bursts >= recorder->next_check) {
+        recorder->next_check = result->totals.bursts + result->totals.bursts / 4;
+        recorder->is_done = coverage_sufficiency(&recorder->sampler.coverage).is_enough;
+    }
 }
 
 struct round {
     unsigned running; // threads
     double shares;    // theirs, summed
-    uint64_t own_time, bytes;
+    uint64_t paused, own_time, bytes;
 };
 
 // Threads may wait for each other, so every pause is taken to delay the whole program. So is the
 // recorder's other work, when there is no processor to spare for it.
 static void charge_round(struct recorder *recorder, struct round round) {
-    uint64_t own_cost = round.running >= recorder->processors ? round.own_time + UNSEEN_COST
-                                                              : round.own_time / OWN_TIME_RATIO;
-    uint64_t cost = max_u64(recorder->paused - recorder->charged, round.bytes * BYTE_COST);
-    recorder->charged = recorder->paused;
+    bool is_crowded = round.running >= recorder->own_processors ||
+                      recorder->family.others_running >= recorder->all_processors;
+    uint64_t cost = is_crowded ? round.paused + round.own_time + WAKING_COST
+                               : max_u64(round.paused, round.own_time / OWN_TIME_RATIO);
+    cost = max_u64(cost, round.bytes * BYTE_COST);
     // This round stands also for those in which every thread was left waiting for a processor.
     if (round.running && round.shares < 1)
         cost = (uint64_t)((double)cost * round.shares);
-    if (cost || (double)own_cost > recorder->pacer.mean_cost)
-        pacer_charge(&recorder->pacer, max_u64(cost, own_cost));
+    if (round.paused || (double)cost > recorder->pacer.mean_cost)
+        pacer_charge(&recorder->pacer, cost);
+}
+
+static struct round measure(const struct recorder *recorder) {
+    const struct visit_totals *visits = &recorder->visitor.totals;
+    return (struct round){
+        .paused = visits->paused,
+        .own_time = clock_read(CLOCK_THREAD_CPUTIME_ID) - visits->own_time,
+        .bytes = perf_writer_status(recorder->writer).record_bytes,
+    };
 }
 
 static void sample_round(struct recorder *recorder) {
-    uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID), size = perf_writer_size(recorder->writer);
-    struct round round = {0};
+    struct round before = measure(recorder), round = {0};
+    uint64_t now = clock_now();
     family_update(&recorder->family);
     VECTOR_FOR_EACH (process, &recorder->family.processes)
         VECTOR_FOR_EACH (thread, &process->threads) {
-            double share = sample_thread(recorder, process->pid, thread);
+            double share = sample_thread(recorder, process, thread);
             round.running += share > 0;
             round.shares += share;
         }
-    round.own_time = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
-    round.bytes = perf_writer_size(recorder->writer) - size;
+    uint64_t pending = perf_writer_status(recorder->writer).pending_bytes;
+    if (pending >= FLUSH_BYTES || (pending && now - recorder->flushed_at >= FLUSH_TIME))
+        flush(recorder);
+    struct round after = measure(recorder);
+    round.paused = after.paused - before.paused;
+    round.own_time = after.own_time - before.own_time;
+    round.bytes = after.bytes - before.bytes;
     charge_round(recorder, round);
 }
 
@@ -231,39 +218,43 @@ static bool has_living_thread(const struct family *family, pid_t pid) {
     return false;
 }
 
-static bool is_over(const struct recorder *recorder, uint64_t end) {
+static bool is_over(struct recorder *recorder, uint64_t end) {
+    struct family *family = &recorder->family;
     if (recorder->options->command)
         return recorder->job.has_ended;
-    return recorder->was_told_to_end || recorder->failure || clock_now() >= end ||
-           !has_living_thread(&recorder->family, recorder->family.root);
+    if (recorder->was_told_to_end || recorder->is_done || clock_now() >= end)
+        return true;
+    if (has_living_thread(family, family->root))
+        return false;
+    family->updated_at = 0; // its only threads may be new ones
+    family_update(family);
+    return !has_living_thread(family, family->root);
 }
 
 static void run(struct recorder *recorder) {
     double duration = recorder->options->duration;
     uint64_t end = duration > 0 ? clock_now() + (uint64_t)(duration * SECOND) : UINT64_MAX;
-    uint64_t next_round = 0;
-    while (!is_over(recorder, end)) {
-        if (!next_round) {
-            recorder->period = pacer_period(&recorder->pacer);
-            next_round = clock_now() + pacer_next_delay(&recorder->pacer);
+    uint64_t next_round = clock_now() + pacer_next_delay(&recorder->pacer), round_time = 0;
+    for (uint64_t now; now = clock_now(), !is_over(recorder, end);) {
+        if (recorder->is_done) {
+            family_close_timers(&recorder->family);
+            next_round = UINT64_MAX;
+        } else if (now >= next_round) {
+            recorder->period = max_u64(pacer_period(&recorder->pacer), round_time);
+            sample_round(recorder);
+            round_time = clock_now() - now;
+            handle_children(recorder); // waiting for a stop takes SIGCHLD
+            next_round = now + pacer_next_delay(&recorder->pacer);
         }
-        if (clock_now() < next_round) {
-            handle_signal(recorder, min_u64(min_u64(next_round, end), clock_now() + LONGEST_SLEEP));
-        } else {
-            if (!recorder->failure)
-                sample_round(recorder);
-            next_round = 0;
-            handle_signal(recorder, 0);
-        }
-        if (job_should_stop(&recorder->job)) {
-            release_all(recorder);
+        if (job_should_stop(&recorder->job))
             job_stop(&recorder->job);
-        }
+        else if (!recorder->job.has_ended)
+            handle_signal(recorder, min_u64(min_u64(next_round, end), now + LONGEST_SLEEP));
     }
-    release_all(recorder);
 }
 
 static struct error *find_process(struct recorder *recorder, pid_t id) {
+    TRY(error_wrap(permission_check_children(), "cannot record process %d", id));
     pid_t pid = (pid_t)proc_status_number(id, "Tgid:");
     recorder->family = (struct family){.root = pid, .includes_root = true, .outsider = getpid()};
     if (pid)
@@ -282,18 +273,41 @@ static struct error *start_command(struct recorder *recorder, const struct signa
     return job_start(&recorder->job, command, signals);
 }
 
+static struct error *choose_method(struct recorder *recorder) {
+    struct visitor *visitor = &recorder->visitor;
+    *visitor = (struct visitor){.sampler = &recorder->sampler,
+                                .has_timers = visit_can_preempt(),
+                                .may_stop = !recorder->options->never_stop};
+    if (visitor->has_timers || visitor->may_stop)
+        return NULL;
+    return error_hint(error_new("--never-stop needs perf events, which are denied here"),
+                      "`hearth doctor` says how to allow them");
+}
+
+// Not sooner, or the command would inherit all this.
+static void prepare_self(struct recorder *recorder) {
+    struct rlimit files; // each busy thread has a timer
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    seat_init(&recorder->visitor.seat);
+}
+
 struct error *record(const struct record_options *options, struct record_result *result,
                      struct warnings *warnings) {
     SCOPED(recorder_deinit) struct recorder recorder = {
         .options = options,
+        .result = result,
         .warnings = warnings,
         .pacer = pacer_make(options->overhead, hash_u64(clock_now())),
         .job = {.witness = -1, .status = W_EXITCODE(EXIT_FAILURE, 0)},
-        .processors = workers_count(0),
+        .own_processors = workers_count(0),
+        .all_processors = sysconf(_SC_NPROCESSORS_ONLN),
     };
     *result = (struct record_result){.status = recorder.job.status};
-    TRY(perf_writer_open(options->output, options->with_callers, &recorder.writer));
+    TRY(perf_writer_open(options->output, options->with_callers, options->most_bytes,
+                         &recorder.writer));
     TRY(sampler_init(&recorder.sampler, recorder.writer, options->with_callers));
+    TRY(choose_method(&recorder));
     struct signal_state signals;
     signals_take_over(&signals, &recorder.awaited);
     struct error *err = options->command ? start_command(&recorder, &signals)
@@ -302,17 +316,20 @@ struct error *record(const struct record_options *options, struct record_result 
     TRY(err);
 
     uint64_t start = clock_now();
+    prepare_self(&recorder);
     recorder.failure = perf_writer_begin(recorder.writer);
+    recorder.is_done = recorder.failure;
     run(&recorder);
+    if (!recorder.is_done)
+        flush(&recorder);
     if (!recorder.failure)
         recorder.failure = perf_writer_finish(recorder.writer);
-    *result = (struct record_result){
-        .status = options->command ? recorder.job.status : W_EXITCODE(recorder.failure != NULL, 0),
-        .has_output = true,
-        .totals = recorder.sampler.totals,
-        .bytes = perf_writer_size(recorder.writer),
-        .elapsed = clock_now() - start,
-        .paused = recorder.paused,
-    };
+    result->status =
+        options->command ? recorder.job.status : W_EXITCODE(recorder.failure != NULL, 0);
+    result->has_output = true;
+    result->visits = recorder.visitor.totals;
+    result->sufficiency = coverage_sufficiency(&recorder.sampler.coverage);
+    result->bytes = perf_writer_status(recorder.writer).file_bytes;
+    result->elapsed = clock_now() - start;
     return recorder.failure;
 }

@@ -3,7 +3,7 @@
 // Recording takes over the calling process's signals and children, and does not give them back.
 #pragma once
 
-#include "record/sampler.h"
+#include "record/pause/visit.h"
 
 struct record_options {
     const char *output;
@@ -11,15 +11,21 @@ struct record_options {
     pid_t pid;
     double duration; // in seconds, or 0 for as long as `pid` lives
     double overhead; // as a fraction
+    uint64_t most_bytes;
     bool with_callers;
+    bool until_enough;
+    bool never_stop; // a thread with ptrace
 };
 
 struct record_result {
     int status;      // the command's, as from waitpid
     bool has_output; // even if recording ended with an error
+    bool is_full;    // it ended at `most_bytes`
     struct sampler_totals totals;
+    struct visit_totals visits;
+    struct sufficiency sufficiency;
     uint64_t bytes;
-    uint64_t elapsed, paused; // in nanoseconds
+    uint64_t elapsed; // in nanoseconds
 };
 
 // Once the command has started it is left to finish, whatever goes wrong.

@@ -1,23 +1,35 @@
-// Takes one burst from a paused thread, and turns it into records.
+// Takes bursts from a thread that is being held still, and then turns them into records.
 //
 // A burst is bounded by the time that it would take, not by its number of branches. Bursts start
 // on a timer, so code is then seen in proportion to how often it runs, however few branches it has.
+//
+// That fails just after a system call, where no earlier burst can reach: the first stretch of one
+// burst's length counts for half. So each thread's bursts are kept short enough that few of them
+// meet a call, and a shorter burst is given more weight.
 #pragma once
 
-#include "record/family.h"
+#include "record/coverage.h"
 #include "record/machine.h"
 #include "record/perf_writer.h"
-#include "record/unwind.h"
+#include "record/process/family.h"
+#include "record/process/unwind.h"
 
 struct sampler_totals {
     uint64_t bursts, samples, branches, accesses;
     uint64_t stops[STOP_COUNT]; // bursts, by how they ended
-    uint64_t foreign;           // pauses in code that cannot be emulated
 };
 
 // Where one sample ends, within the burst's lists.
 struct sample_end {
     size_t branches, accesses, callers;
+};
+
+struct burst {
+    uint64_t time, length;
+    struct frame start;
+    struct path path;
+    VECTOR(struct sample_end) ends;
+    struct caller_list callers;
 };
 
 struct sampler {
@@ -27,21 +39,27 @@ struct sampler {
     bool with_callers;
     struct unwind_tables unwind_tables;
     struct sampler_totals totals;
+    struct coverage coverage;
 
-    struct path path;
-    struct frame start;
-    VECTOR(struct sample_end) ends;
-    struct caller_list callers;
-    bool has_new_mappings;
+    struct process *process;
+    struct thread *thread;
+    const struct timer *watch;   // shows if the thread runs; null while it is stopped
+    VECTOR(struct burst) bursts; // their storage outlives a visit
+    size_t kept;
 };
 
 MUST_USE struct error *sampler_init(struct sampler *sampler, struct perf_writer *writer,
                                     bool with_callers);
 void sampler_deinit(struct sampler *sampler);
 
-// The part that needs the thread paused. False if there is nothing to write.
-bool sampler_look_ahead(struct sampler *sampler, struct process *process, pid_t tid);
+// Prepares for a visit to a thread.
+void sampler_begin(struct sampler *sampler, struct process *process, struct thread *thread,
+                   const struct task_stat *stat);
 
-// The rest. The burst stands for `period` nanoseconds of the thread's time.
-MUST_USE struct error *sampler_write(struct sampler *sampler, struct process *process,
-                                     struct thread *thread, uint64_t period);
+// Runs the emulator, which has been loaded. The burst is forgotten unless sampler_keep follows.
+enum stop sampler_look_ahead(struct sampler *sampler);
+enum stop sampler_look_further(struct sampler *sampler); // with the same burst
+void sampler_keep(struct sampler *sampler, enum stop stop);
+
+// Writes the visit's bursts. Each stands for `time` nanoseconds of the thread's own code.
+void sampler_write(struct sampler *sampler, uint64_t time);

@@ -16,7 +16,24 @@ struct error *emulator_create(struct emulator **out) {
 
 void emulator_destroy(struct emulator *emulator) {}
 
+void emulator_catch_faults(struct emulator *emulator) {
+    abort();
+}
+
+void emulator_release_faults(void) {
+    abort();
+}
+
 enum origin emulator_load(struct emulator *emulator, struct memory *memory) {
+    abort();
+}
+
+void emulator_load_sampled(struct emulator *emulator, struct memory *memory,
+                           const uint64_t *registers, uint64_t thread_pointer) {
+    abort();
+}
+
+bool emulator_complete(struct emulator *emulator) {
     abort();
 }
 
@@ -32,11 +49,7 @@ bool system_call_get(pid_t tid, struct system_call *call) {
     abort();
 }
 
-bool system_call_return(pid_t tid, const struct system_call *call) {
-    abort();
-}
-
-bool system_call_repeat(pid_t tid, const struct system_call *call) {
+void system_call_resume(pid_t tid) {
     abort();
 }
 

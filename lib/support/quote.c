@@ -57,3 +57,15 @@ char *quote_as_utf8(const char *text) {
 char *quote_for_terminal(const char *text) {
     return replace_unfit(text, true);
 }
+
+char *quote_for_typing(const char *word) {
+    SCOPED(freep) char *shown = quote_for_terminal(word);
+    if (strcmp(shown, word) == 0)
+        return quote_for_shell(word);
+    struct buffer quoted = {0};
+    buffer_put_string(&quoted, "$'");
+    for (const unsigned char *c = (const unsigned char *)word; *c; c++)
+        buffer_printf(&quoted, isprint(*c) && !strchr("'\\", *c) ? "%c" : "\\%03o", *c);
+    buffer_put(&quoted, "'", 2);
+    return quoted.items;
+}

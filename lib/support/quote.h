@@ -6,6 +6,10 @@
 // As one word of a shell command, quoted only if it has to be. The caller frees it.
 char *quote_for_shell(const char *word);
 
+// The same for a command that is shown to the user. Control characters are spelled out, in the
+// $'...' form of bash and zsh.
+char *quote_for_typing(const char *word);
+
 // With U+FFFD for each byte that is not UTF-8. The caller frees it.
 char *quote_as_utf8(const char *text);
 

@@ -1,19 +1,19 @@
 // Work whose branches and accesses are known, in the arrangement that the first argument names.
-#include "recorded.h"
+#include "phases.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 
 volatile int loaded = 1;
 volatile short stored;
 atomic_long shared;
 _Thread_local volatile char own;
-static atomic_bool is_over;
 
 APART void often(void) {
     stored = (short)loaded;
@@ -40,15 +40,14 @@ APART void work(void) {
     free((void *)heap);
 }
 
-static void work_for(long bursts) {
-    FOR_BURSTS(bursts)
-    work();
+static void work_during(int number) {
+    DURING_PHASE (number)
+        work();
 }
 
 APART void *work_in_thread(void *name) {
     pthread_setname_np(pthread_self(), name);
-    while (!is_over)
-        work();
+    work_during(0);
     return NULL;
 }
 
@@ -59,23 +58,21 @@ APART void *sleep_in_thread(void *unused) {
 }
 
 static void run_threads(void) {
-    pthread_t threads[3];
-    pthread_create(&threads[0], NULL, sleep_in_thread, NULL);
-    pthread_create(&threads[1], NULL, work_in_thread, "first");
-    pthread_create(&threads[2], NULL, work_in_thread, "second");
-    FOR_BURSTS(100)
-    usleep(2000);
-    is_over = true;
-    pthread_join(threads[1], NULL);
-    pthread_join(threads[2], NULL);
+    pthread_t first, second;
+    for (int i = 0; i < 500; i++)
+        pthread_create(&first, NULL, sleep_in_thread, NULL);
+    pthread_create(&first, NULL, work_in_thread, "first");
+    pthread_create(&second, NULL, work_in_thread, "second");
+    pthread_join(first, NULL);
+    pthread_join(second, NULL);
 }
 
 static void run_libraries(char **paths) {
-    for (; *paths; paths++) {
-        void *library = dlopen(*paths, RTLD_NOW);
+    for (int i = 0; paths[i]; i++) {
+        void *library = dlopen(paths[i], RTLD_NOW);
         void (*work_there)(void) = (void (*)(void))dlsym(library, "work");
-        FOR_BURSTS(10)
-        work_there();
+        DURING_PHASE (i)
+            work_there();
         dlclose(library);
     }
 }
@@ -88,8 +85,8 @@ static void run_generated(void) {
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     for (; code[1] <= 2; code[1]++) {
         memcpy(place, code, sizeof(code));
-        FOR_BURSTS(10)
-        ((void (*)(int))place)(1000000);
+        DURING_PHASE (code[1] - 1)
+            ((void (*)(int))place)(1000000);
     }
 }
 
@@ -99,16 +96,52 @@ static void run_orphan(void) {
     pipe(ends);
     if (fork() == 0) {
         if (fork() == 0)
-            work_for(10);
+            work_during(0);
         _exit(0);
     }
     close(ends[1]);
     read(ends[0], &nothing, 1);
 }
 
+// As servers do to get their code onto huge pages.
+static int move_code(struct dl_phdr_info *image, size_t size, void *unused) {
+    for (const ElfW(Phdr) *part = image->dlpi_phdr; part < image->dlpi_phdr + image->dlpi_phnum;
+         part++) {
+        size_t at = image->dlpi_addr + part->p_vaddr, start = at & -4096;
+        size = (at + part->p_memsz - start + 4095) & -4096;
+        if (part->p_type != PT_LOAD || !(part->p_flags & PF_X))
+            continue;
+        void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mprotect(memcpy(copy, (void *)start, size), size, PROT_READ | PROT_EXEC);
+        mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
+    }
+    return 1;
+}
+
+APART void read_clocks(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    own += __builtin_ia32_rdtsc() + time(NULL);
+}
+
+APART void serve(void) {
+    for (int i = 0; i < 300; i++)
+        middle(often);
+    getppid();
+}
+
+APART void converge(void) {
+    for (double x = loaded, factor = 1 + loaded / 1e7; x < 1e4; x *= factor)
+        own++;
+}
+
+static void repeat(void (*step)(void)) {
+    DURING_PHASE (0)
+        step();
+}
+
 int main(int argc, char **argv) {
     const char *how = argc > 1 ? argv[1] : "";
-    alarm(100);
     if (!strcmp(how, "threads")) {
         run_threads();
     } else if (!strcmp(how, "dlopen")) {
@@ -118,17 +151,23 @@ int main(int argc, char **argv) {
     } else if (!strcmp(how, "orphan")) {
         run_orphan();
     } else if (!strcmp(how, "exec")) {
-        work_for(10);
-        execv(argv[2], argv + 2);
-    } else if (!strcmp(how, "until")) {
+        work_during(0);
+        execl(argv[2], argv[2], "second", NULL);
+    } else if (!strcmp(how, "second")) {
+        work_during(1);
+    } else if (!strcmp(how, "announce") || !strcmp(how, "moved")) {
+        if (!strcmp(how, "moved"))
+            dl_iterate_phdr(move_code, NULL);
         printf("%d\n", getpid());
         fflush(stdout);
-        while (access(argv[2], F_OK) != 0)
-            work();
+        work_during(0);
         puts("finished");
         return 7;
     } else {
-        work_for(40);
+        repeat(!strcmp(how, "clocks")   ? read_clocks
+               : !strcmp(how, "serve")  ? serve
+               : !strcmp(how, "floats") ? converge
+                                        : work);
     }
     return 0;
 }

@@ -1,7 +1,6 @@
 # REQUIRES: perf
 # RUN: python3 %s %t | FileCheck %s
 """perf, llvm-profgen and perf2bolt read a recording, and call stacks need no frame pointers."""
-import os
 import shutil
 import subprocess
 
@@ -24,7 +23,6 @@ if shutil.which("perf2bolt"):
     run("perf2bolt", "-p", "perf.data", "-o", "app.fdata", "app")
     assert b" often 0 0 " in load("app.fdata")
 
-os.remove("perf.data")
 record("--call-graph", "./app")
 text = run("perf", "script", "-i", "perf.data", "-F", "ip,sym", "--no-inline")
 stacks = [[line.split()[1] for line in stack.strip().splitlines()] for stack in text.split("\n\n")]

@@ -7,11 +7,11 @@ import subprocess
 import sys
 
 from harness import same
-from recorder import RECORD, record, start, state, wait_until
+from recorder import RECORD, run, start, state, wait_until
 
-same(record("sh", "-c", "cat; echo $1 >&2; exit 9", "sh", "-o", stdin=b"in", status=9)[0], "in")
-record("sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
-record("sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+same(run("sh", "-c", "cat; echo $1 >&2; exit 9", "sh", "-o", stdin=b"in", status=9)[0], "in")
+run("sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
+run("sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
 
 def change_signals():
@@ -28,7 +28,7 @@ for command in (["grep", "^Sig[BI]", "/proc/self/status"], ["ls", "/proc/self/fd
 # It names each signal that it gets, and takes the last in the usual way.
 LISTENER = """
 import os, signal
-heard = {signal.SIGINT, signal.SIGUSR1, signal.SIGRTMIN}
+heard = signal.valid_signals() - {signal.SIGTERM, signal.SIGTSTP, signal.SIGCONT}
 signal.pthread_sigmask(signal.SIG_BLOCK, heard)
 print(os.getpid(), flush=True)
 while True:
@@ -44,6 +44,9 @@ for send, target in ((os.killpg, recorder.pid), (os.kill, recorder.pid), (os.kil
     for number in (signal.SIGRTMIN, signal.SIGUSR1, signal.SIGINT):
         send(target, number)
         same(recorder.stdout.readline(), number.name + "\n")
+for name in "ABRT", "TRAP", "SYS", "SEGV", "BUS", "ILL", "FPE", "PIPE", "XFSZ", "HUP", "WINCH":
+    os.kill(recorder.pid, signal.Signals["SIG" + name])
+    same(recorder.stdout.readline(), f"SIG{name}\n")
 os.kill(pid, signal.SIGSTOP)
 wait_until(lambda: state(pid) == "T")
 os.kill(pid, signal.SIGCONT)

@@ -18,6 +18,7 @@ struct lockstep {
     pid_t pid;
     struct emulator *emulator;
     struct memory *memory;
+    struct mappings mappings;
     struct path path;
     struct cpu real;
     uint64_t instructions;
@@ -56,14 +57,17 @@ static void lockstep_init(struct lockstep *pair, pid_t pid) {
 
 static void lockstep_deinit(struct lockstep *pair) {
     emulator_destroy(pair->emulator);
-    free(pair->memory);
+    memory_destroy(pair->memory);
+    mappings_deinit(&pair->mappings);
     vector_deinit(&pair->path.branches);
     vector_deinit(&pair->path.accesses);
 }
 
 // Starts a burst from where the real thread is.
 static void lockstep_begin(struct lockstep *pair) {
-    memory_reset(pair->memory, pair->pid);
+    if (pair->mappings.needs_polling || !pair->mappings.list.count)
+        mappings_read(&pair->mappings, pair->pid);
+    memory_open(pair->memory, pair->pid, &pair->mappings);
     emulator_load(pair->emulator, pair->memory);
     cpu_load(&pair->real, pair->pid);
 }
@@ -72,7 +76,11 @@ static void lockstep_begin(struct lockstep *pair) {
 static enum stop lockstep_predict(struct lockstep *pair) {
     pair->path.branches.count = pair->path.accesses.count = 0;
     pair->path.budget = 2000;
-    return emulator_run(pair->emulator, &pair->path, 1);
+    pair->path.has_read_clock = false;
+    emulator_catch_faults(pair->emulator);
+    enum stop stop = emulator_run(pair->emulator, &pair->path, 1);
+    emulator_release_faults();
+    return !stop && pair->path.has_read_clock ? STOP_UNKNOWN_VALUE : stop;
 }
 
 static uint64_t register_value(const struct cpu *cpu, ZydisRegister name) {

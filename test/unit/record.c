@@ -1,11 +1,14 @@
 // RUN: %unit/record
 #include "record/clock.h"
-#include "record/host.h"
-#include "record/memory.h"
+#include "record/host/host.h"
 #include "record/pacer.h"
+#include "record/process/activity.h"
+#include "record/process/memory.h"
 #include "unit/unit.h"
 
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void assert_advice(const struct host *host, const char *start) {
@@ -49,8 +52,10 @@ UNIT_TEST(a_view_keeps_writes_to_itself) {
     uint8_t *bytes =
         mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(bytes + 2 * page, page, PROT_NONE);
-    SCOPED(freep) struct memory *memory = memory_create();
-    memory_reset(memory, getpid());
+    SCOPED(memory_destroyp) struct memory *memory = memory_create();
+    SCOPED(mappings_deinit) struct mappings mappings = {0};
+    mappings_read(&mappings, getpid());
+    assert_int_equal(memory_open(memory, getpid(), &mappings), 0);
     uint64_t across = (uintptr_t)bytes + page - 3, value = UINT64_MAX;
     assert_true(memory_write(memory, across, &value, sizeof(value)));
     assert_true(memory_read(memory, across + 4, &value, sizeof(value)));
@@ -61,34 +66,47 @@ UNIT_TEST(a_view_keeps_writes_to_itself) {
     assert_int_equal(memory_fetch(memory, across + page, &value, sizeof(value)), 3);
     assert_false(memory_write(memory, across + page, &value, 1));
 
-    memory_reset(memory, getpid());
+    memory_reset(memory);
     assert_true(memory_read(memory, across, &value, sizeof(value)));
     assert_int_equal(value, 0);
     munmap(bytes, 3 * page);
 }
 
-UNIT_TEST(a_view_prefetches_what_bursts_often_touch) {
-    static _Alignas(PIECE_SIZE) uint8_t often[3][PIECE_SIZE], once[PIECE_SIZE];
-    SCOPED(freep) struct memory *memory = memory_create();
-    SCOPED(vector_deinit) struct habits habits = {0};
+UNIT_TEST(a_view_never_reads_a_device) {
+    static uint64_t word;
+    SCOPED(memory_destroyp) struct memory *memory = memory_create();
+    SCOPED(mappings_deinit) struct mappings mappings = {0};
+    mappings_read(&mappings, getpid());
+    memory_open(memory, getpid(), &mappings);
     uint64_t value;
-    for (uint8_t burst = 0; burst < 20; burst++) {
-        often[2][0] = burst;
-        memory_reset(memory, getpid());
-        memory_prefetch(memory, &habits);
-        assert_int_equal(memory->piece_count, burst >= 3 && burst < 16 ? 3 : 0);
-        for (size_t i = 0; i < 3 && burst < 10; i++) {
-            assert_true(memory_load(memory, (uintptr_t)often[i], &value, 1));
-            assert_int_equal(value, often[i][0]);
-        }
-        if (burst == 5)
-            assert_true(memory_store(memory, (uintptr_t)once, 1, 1));
-        memory_learn(memory, &habits);
+    assert_true(memory_load(memory, (uintptr_t)&word, &value, sizeof(value)));
+    memory_reset(memory);
+    ((struct mapping *)mappings_find(&mappings, (uintptr_t)&word))->kind = MAPPING_DEVICE;
+    assert_false(memory_load(memory, (uintptr_t)&word, &value, sizeof(value)));
+}
+
+UNIT_TEST(an_idle_thread_is_looked_at_less_and_less) {
+    pid_t child = fork();
+    if (child == 0)
+        pause();
+    kill(child, SIGSTOP);
+    waitpid(child, NULL, WUNTRACED);
+    struct activity activity = {0};
+    struct crowd crowd = {.thread_count = 1000};
+    assert_true(activity_update(&activity, &crowd, child, child));
+    assert_true(activity_chance(&activity, &crowd, false, true) == 0);
+    activity.idle_since -= 4 * (uint64_t)SECOND;
+    uint64_t now = clock_now();
+    if (activity.latest.turns) { // or the kernel does not count them
+        assert_false(activity_update(&activity, &crowd, child, child));
+        assert_true(activity.next_look >= now + SECOND / 2);
     }
-    assert_int_equal(habits.count, 0);
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
 }
 
 UNIT_MAIN(cmocka_unit_test(advises_hardware_then_look_ahead_then_a_timer),
           cmocka_unit_test(paces_rounds_to_their_cost_with_jitter),
           cmocka_unit_test(a_view_keeps_writes_to_itself),
-          cmocka_unit_test(a_view_prefetches_what_bursts_often_touch))
+          cmocka_unit_test(a_view_never_reads_a_device),
+          cmocka_unit_test(an_idle_thread_is_looked_at_less_and_less))

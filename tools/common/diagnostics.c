@@ -1,5 +1,7 @@
 #include "common/diagnostics.h"
 
+#include "support/quote.h"
+
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,11 +14,17 @@ static struct {
     bool visible;
 } bar;
 
+// A file's name can hold anything, and a terminal would obey it.
+static void print_line(const char *label, const char *text) {
+    SCOPED(freep) char *printable = quote_for_terminal(text);
+    fprintf(stderr, "%s: %s\n", label, printable);
+}
+
 static void print_diagnostic(const char *severity, const struct error *err) {
     progress_end();
-    fprintf(stderr, "%s: %s\n", severity, err->message);
+    print_line(severity, err->message);
     if (err->hint)
-        fprintf(stderr, "hint: %s\n", err->hint);
+        print_line("hint", err->hint);
 }
 
 int diagnose(struct error *err) {
@@ -44,7 +52,8 @@ static void progress_draw(void *label, uint64_t done, uint64_t total) {
         return;
     bar.next_draw_ms = now_ms() + REDRAW_MS;
     bar.visible = true;
-    fprintf(stderr, "\r\033[K%.32s ", (const char *)label);
+    SCOPED(freep) char *printable = quote_for_terminal(label);
+    fprintf(stderr, "\r\033[K%.32s ", printable);
     if (total) {
         double share = done < total ? (double)done / (double)total : 1;
         fprintf(stderr, "[%-*.*s] %3.0f%% ", BAR_WIDTH, (int)(share * BAR_WIDTH),

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 
 enum { HELP_WIDTH = 80, HELP_COLUMN = 28 };
 
@@ -11,14 +12,11 @@ static const struct command_option help_option = {'h', "help", NULL, "show this 
 void usage_error(const struct arguments *arguments, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    struct error err = {
-        .message = xvasprintf(format, values),
-        .hint = xasprintf("see hearth %s --help", arguments->command->name),
-    };
+    char *message = xvasprintf(format, values);
     va_end(values);
-    fprintf(stderr, "error: %s\nhint: %s\n", err.message, err.hint);
-    free(err.message);
-    free(err.hint);
+    diagnose(
+        error_hint(error_new("%s", message), "see hearth %s --help", arguments->command->name));
+    free(message);
     exit(EXIT_BAD_USAGE);
 }
 
@@ -130,6 +128,23 @@ double arguments_real(const struct arguments *arguments, double least, double mo
         return value;
     usage_error(arguments, "--%s takes a number from %g to %g, not '%s'", arguments->option->name,
                 least, most, arguments->value);
+}
+
+uint64_t arguments_size(const struct arguments *arguments, uint64_t least) {
+    static const char *const units[] = {"", "k", "m", "g", "t"};
+    char *end;
+    double value = strtod(arguments->value, &end);
+    for (size_t power = 0; power < ARRAY_COUNT(units); power++) {
+        const char *rest = end + strlen(units[power]);
+        double bytes = value * (double)((uint64_t)1 << 10 * power);
+        if (strncasecmp(end, units[power], strlen(units[power])) == 0 &&
+            (!*rest || strcasecmp(rest, "b") == 0 || strcasecmp(rest, "ib") == 0) &&
+            bytes >= (double)least && bytes < (double)INT64_MAX)
+            return (uint64_t)bytes;
+    }
+    usage_error(arguments,
+                "--%s takes at least %" PRIu64 " bytes, with K, M or G for more, not '%s'",
+                arguments->option->name, least, arguments->value);
 }
 
 const char *arguments_only_operand(const struct arguments *arguments, const char *what) {

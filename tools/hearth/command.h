@@ -44,6 +44,7 @@ int arguments_next(struct arguments *arguments);
 int arguments_choice(const struct arguments *arguments);
 uint64_t arguments_integer(const struct arguments *arguments, uint64_t least, uint64_t most);
 double arguments_real(const struct arguments *arguments, double least, double most);
+uint64_t arguments_size(const struct arguments *arguments, uint64_t least); // such as 1.5G
 
 // Exits unless there is exactly one operand, which `what` describes.
 const char *arguments_only_operand(const struct arguments *arguments, const char *what);

@@ -40,7 +40,7 @@ static int dispatch(int argc, char **argv) {
         if (text_is(word, (*command)->name))
             return (*command)->run(
                 &(struct arguments){.command = *command, .argc = argc - 1, .argv = argv + 1});
-    fprintf(stderr, "error: unknown command '%s'\nhint: see hearth --help\n", argv[1]);
+    diagnose(error_hint(error_new("unknown command '%s'", argv[1]), "see hearth --help"));
     return EXIT_BAD_USAGE;
 }
 

@@ -91,12 +91,13 @@ void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
     print_use(outcome);
     if (dropped <= account->used)
         print_drops(outcome);
-    VECTOR_FOR_EACH (profile, &outcome->profiles)
-        fprintf(stderr, "wrote %s: %zu function%s, %zu data object%s\n", profile->path,
-                profile->functions, plural(profile->functions), profile->objects,
-                plural(profile->objects));
+    VECTOR_FOR_EACH (profile, &outcome->profiles) {
+        SCOPED(freep) char *path = quote_for_terminal(profile->path);
+        fprintf(stderr, "wrote %s: %zu function%s, %zu data object%s\n", path, profile->functions,
+                plural(profile->functions), profile->objects, plural(profile->objects));
+    }
     if (strcmp(outcome->profiles.items[0].path, "-") != 0) {
-        SCOPED(freep) char *path = quote_for_shell(outcome->profiles.items[0].path);
+        SCOPED(freep) char *path = quote_for_typing(outcome->profiles.items[0].path);
         fprintf(stderr,
                 outcome->is_for_reading ? "next: hearth show %s\n"
                                         : "next: rebuild with $(hearth flags %s)\n",

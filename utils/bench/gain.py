@@ -7,16 +7,15 @@ llvm-profgen converts the same recording. Files are left in build/gain.
 import argparse
 import os
 import re
-import shlex
 import statistics
-import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import BUILD, HEARTH, ROOT, Command, interleave, prepare, speed_up
+from measure import (BUILD, HEARTH, ROOT, Command, hearth_flags, interleave, prepare, print_row,
+                     run, speed_up)
 
 PACKAGES = ["duktape-dev", "fonts-dejavu-core", "libclang-rt-22-dev", "libfmt-dev", "libstb-dev",
             "libtoml11-dev", "linux-perf", "nlohmann-json3-dev", "tao-pegtl-dev", "valgrind"]
@@ -60,17 +59,6 @@ PROGRAMS = [
 ]
 
 
-def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{done.stderr}error: {command[0]} exited with {done.returncode}")
-    return done.stdout
-
-
-def hearth_flags(argument: str | Path) -> list[str]:
-    return shlex.split(run(HEARTH, "flags", argument))
-
-
 def build_all_ways(program: Program, folder: Path, common: Sequence[str], timer: bool) -> None:
     def build(flags_by_name: dict[str, list[str]]) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -110,10 +98,6 @@ def count_instructions(command: Command, folder: Path) -> int:
     run("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}",
         *command)
     return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0])
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def compare(program: Program, folder: Path, builds: Sequence[str], pairs: int) -> list[float]:

@@ -8,6 +8,7 @@ As a command, prints how many times as fast NEW is as OLD:
 import argparse
 import os
 import random
+import shlex
 import statistics
 import subprocess
 import sys
@@ -46,6 +47,21 @@ def prepare(*packages: str) -> None:
     """Installs what is missing, and builds Hearth."""
     subprocess.run([ROOT / "utils" / "setup", "time", *packages], check=True)
     subprocess.run([ROOT / "utils" / "build", BUILD], check=True)
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{done.stderr}error: {command[0]} exited with {done.returncode}")
+    return done.stdout
+
+
+def hearth_flags(*arguments: str | Path) -> list[str]:
+    return shlex.split(run(HEARTH, "flags", *arguments))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def cost(command: Command) -> Cost:

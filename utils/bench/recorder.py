@@ -11,8 +11,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from gain import PACKAGES, PROGRAMS, Program, print_row, run
-from measure import BUILD, HEARTH, Command, interleave, prepare, speed_up
+from gain import PACKAGES, PROGRAMS, Program
+from measure import BUILD, HEARTH, Command, interleave, prepare, print_row, run, speed_up
 
 TIMED_LENGTH = 5  # in trials
 

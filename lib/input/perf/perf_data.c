@@ -135,6 +135,9 @@ static struct error *frame_records(struct recording *recording, struct chunk *ch
                                    uint64_t *offset, bool is_inflated) {
     struct perf_reader *perf = recording->reader;
     while (*offset + RECORD_HEADER_SIZE <= chunk->bytes.count) {
+        // A few kilobytes can unpack to many megabytes, so the rest waits for the next chunk.
+        if (!is_inflated && (perf->has_backlog = perf->partial_inflated.count >= CHUNK_SIZE))
+            break;
         struct cursor rest =
             perf_cursor(perf, chunk->bytes.items + *offset, chunk->bytes.count - *offset);
         struct record record = record_read(&rest);
@@ -225,7 +228,8 @@ static struct error *finish_stream(struct recording *recording, bool is_cut) {
 static struct error *perf_read_chunk(struct recording *recording, struct chunk *chunk) {
     struct perf_reader *perf = recording->reader;
     struct stream *stream = current_stream(recording);
-    uint64_t wanted = perf->zstd ? COMPRESSED_CHUNK_SIZE : CHUNK_SIZE;
+    uint64_t wanted = perf->has_backlog ? 0 : perf->zstd ? COMPRESSED_CHUNK_SIZE : CHUNK_SIZE;
+    perf->has_backlog = false;
     uint64_t planned_end = min_u64(stream->pos + wanted, perf->data_end);
     buffer_put(&chunk->bytes, perf->partial_record.items, perf->partial_record.count);
     TRY(stream_read(stream, planned_end - min_u64(stream->pos, planned_end), &chunk->bytes));
@@ -244,7 +248,8 @@ static struct error *perf_read_chunk(struct recording *recording, struct chunk *
     keep_partial_record(chunk, offset, &perf->partial_record);
     TRY(frame_inflated_records(recording, chunk));
     TRY(stream_seek(stream, trailer_end));
-    if (is_last || stream->pos < trailer_end || stream->pos >= perf->data_end)
+    if (!perf->has_backlog &&
+        (is_last || stream->pos < trailer_end || stream->pos >= perf->data_end))
         return finish_stream(recording, stream->pos < trailer_end);
     return NULL;
 }

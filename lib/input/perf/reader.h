@@ -34,6 +34,7 @@ struct perf_reader {
     bool has_parts;
 
     struct buffer partial_record;
+    bool has_backlog; // `partial_record` holds whole records too
     ZSTD_DStream *zstd;
     struct buffer partial_inflated;
     uint64_t record_count;

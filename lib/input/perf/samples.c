@@ -130,8 +130,8 @@ static bool read_sample(struct sample_reader *reader, const struct layout *layou
     if (type & PERF_SAMPLE_CALLCHAIN)
         read_callers(reader, &body);
     if (type & PERF_SAMPLE_RAW) {
-        enum burst_status status =
-            burst_decode(cursor_slice(&body, cursor_u32(&body)), &reader->accesses);
+        enum burst_status status = burst_decode(cursor_slice(&body, cursor_u32(&body)),
+                                                &reader->accesses, &reader->sample.tick);
         if (status == BURST_TOO_NEW)
             reader->recording->is_too_new = true;
         if (status != BURST_OK && status != BURST_FOREIGN)

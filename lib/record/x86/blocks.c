@@ -34,7 +34,7 @@ static struct block *decode(struct blocks *blocks, struct memory *memory, uint64
     while (head.size < code.size) {
         struct operation *operation = &operations[head.count];
         if (!operation_decode(&blocks->native, text_skip(code, head.size), address + head.size,
-                              operation))
+                              operation, &head.use))
             break;
         head.count++;
         head.size += operation->length;

@@ -15,6 +15,7 @@ struct block {
     const uint8_t *bytes;
     uint16_t size, count;
     uint32_t cost;
+    struct unsampled_use use;
     struct operation operations[];
 };
 

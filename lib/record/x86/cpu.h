@@ -20,8 +20,12 @@ enum {
     FLAG_RESUME = 1 << 16,
 };
 
+// Bits for the registers that a perf sample lacks.
+enum { UNSAMPLED_VECTORS = 0, UNSAMPLED_MASKS = 32, UNSAMPLED_FS = 40, UNSAMPLED_OTHERS = 41 };
+
 struct cpu {
     uint64_t gpr[GS_BASE + 1];
+    uint64_t unknown; // UNSAMPLED_* bits
     uint64_t ip;
     uint8_t overflow, flags; // as SETO AL and LAHF leave them in AX
     bool direction;
@@ -34,7 +38,12 @@ struct cpu {
 // Reads the registers of a thread in a ptrace stop.
 enum origin cpu_load(struct cpu *cpu, pid_t tid);
 
-// Whether a thread in a ptrace stop has turned its shadow stack on.
+void cpu_load_sampled(struct cpu *cpu, const uint64_t *registers, uint64_t thread_pointer);
+
+// Fills in what is unknown from the registers that the thread had when it was sampled.
+void cpu_complete(struct cpu *cpu, const struct cpu *stopped);
+
+// Whether a thread has turned its shadow stack on.
 bool cpu_has_shadow_stack(pid_t tid);
 
 const struct cpu *emulator_cpu(const struct emulator *emulator);

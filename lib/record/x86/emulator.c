@@ -1,52 +1,27 @@
-// Runs decoded blocks against the emulated registers and a private view of memory.
+// Works out what a thread is about to do, by running its code against a copy of its registers and a
+// private view of its memory.
+//
+// Code is decoded once into blocks of operations (blocks.h), and the loop here goes from block to
+// block. Only the operations that a recording cares about are interpreted: branches, and whatever
+// forms an address. Arithmetic is handed to the real processor (native.h). So a block such as
+//
+//     mov (%rdi), %rax;  add $1, %rax;  jne L
+//
+// is a load from the view, which notes an access; a call to a stub that runs the same `add` on the
+// emulated %rax; and a test of the emulated flags, which notes a branch if it is taken.
 #include "record/x86/blocks.h"
+#include "record/x86/faults.h"
 
-#include <setjmp.h>
-#include <signal.h>
-#include <xmmintrin.h>
+#include <x86intrin.h>
 
-enum { STRING_BYTES_PER_COST = 8, STRING_STEP_BYTES = 256, FAULT_STACK_BYTES = 64 << 10 };
-
-static const int fault_signals[] = {SIGFPE, SIGILL, SIGSEGV, SIGBUS};
+enum { STRING_BYTES_PER_COST = 8, STRING_STEP_BYTES = 256 };
 
 struct emulator {
     struct blocks blocks;
     struct cpu *cpu;
     struct memory *memory;
-    bool catches_faults;
-    struct sigaction old_actions[ARRAY_COUNT(fault_signals)];
-    stack_t old_stack;
-    char fault_stack[FAULT_STACK_BYTES]; // a stub may have the thread's stack pointer loaded
-    sigjmp_buf on_fault;
+    uint64_t sampled_gpr[GPR_COUNT], sampled_ip;
 };
-
-static struct emulator *the_emulator;
-
-static void release_faults(struct emulator *emulator) {
-    for (size_t i = 0; i < ARRAY_COUNT(fault_signals); i++)
-        sigaction(fault_signals[i], &emulator->old_actions[i], NULL);
-}
-
-// A fault outside the stubs is the recorder's own, and recurs under the earlier handler.
-static void handle_fault(__attribute__((unused)) int signal,
-                         __attribute__((unused)) siginfo_t *info, void *context) {
-    uintptr_t ip = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-    const struct native *native = &the_emulator->blocks.native;
-    if (ip - (uintptr_t)native->code < native->code_size)
-        siglongjmp(the_emulator->on_fault, 1);
-    release_faults(the_emulator);
-}
-
-static void catch_faults(struct emulator *emulator) {
-    the_emulator = emulator;
-    emulator->catches_faults = true;
-    sigaltstack(&(stack_t){.ss_sp = emulator->fault_stack, .ss_size = FAULT_STACK_BYTES},
-                &emulator->old_stack);
-    struct sigaction action = {.sa_sigaction = handle_fault,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < ARRAY_COUNT(fault_signals); i++)
-        sigaction(fault_signals[i], &action, &emulator->old_actions[i]);
-}
 
 struct error *emulator_create(struct emulator **out) {
     SCOPED(emulator_destroyp) struct emulator *emulator = xcalloc(1, sizeof(*emulator));
@@ -59,21 +34,41 @@ struct error *emulator_create(struct emulator **out) {
 void emulator_destroy(struct emulator *emulator) {
     if (!emulator)
         return;
-    if (emulator->catches_faults) {
-        release_faults(emulator);
-        sigaltstack(&emulator->old_stack, NULL);
-    }
     blocks_deinit(&emulator->blocks);
     free(emulator);
 }
 
 enum origin emulator_load(struct emulator *emulator, struct memory *memory) {
-    // Not sooner, or the recorded command would inherit changed dispositions.
-    if (!emulator->catches_faults)
-        catch_faults(emulator);
     emulator->memory = memory;
     blocks_begin_burst(&emulator->blocks);
     return cpu_load(emulator->cpu, memory->tid);
+}
+
+void emulator_load_sampled(struct emulator *emulator, struct memory *memory,
+                           const uint64_t *registers, uint64_t thread_pointer) {
+    emulator->memory = memory;
+    blocks_begin_burst(&emulator->blocks);
+    cpu_load_sampled(emulator->cpu, registers, thread_pointer);
+    memcpy(emulator->sampled_gpr, emulator->cpu->gpr, sizeof(emulator->sampled_gpr));
+    emulator->sampled_ip = emulator->cpu->ip;
+}
+
+bool emulator_complete(struct emulator *emulator) {
+    struct cpu stopped = {0};
+    if (cpu_load(&stopped, emulator->memory->tid) > ORIGIN_KERNEL ||
+        stopped.ip != emulator->sampled_ip ||
+        memcmp(stopped.gpr, emulator->sampled_gpr, sizeof(emulator->sampled_gpr)) != 0)
+        return false;
+    cpu_complete(emulator->cpu, &stopped);
+    return true;
+}
+
+void emulator_catch_faults(struct emulator *emulator) {
+    faults_catch(&emulator->blocks.native);
+}
+
+void emulator_release_faults(void) {
+    faults_release();
 }
 
 const struct cpu *emulator_cpu(const struct emulator *emulator) {
@@ -245,6 +240,15 @@ static void zero_vectors_from(struct cpu *cpu, size_t first_byte) {
             memset(cpu->vectors[i] + lane, 0, 16);
 }
 
+static void read_clock(struct cpu *cpu, bool with_processor) {
+    unsigned processor;
+    uint64_t time = with_processor ? __rdtscp(&processor) : __rdtsc();
+    cpu->gpr[RAX] = (uint32_t)time;
+    cpu->gpr[RDX] = time >> 32;
+    if (with_processor)
+        cpu->gpr[RCX] = processor;
+}
+
 INLINE enum stop take_branch(struct run *run, const struct operation *operation, uint64_t target) {
     VECTOR_PUSH(&run->path->branches, (struct branch){run->ip, target});
     run->path->ends_in_call_or_return = operation->kind >= DO_CALL;
@@ -304,6 +308,10 @@ INLINE enum stop execute(struct run *run, enum operation_kind kind,
         if (cpu_has_shadow_stack(run->memory->tid))
             return STOP_UNSUPPORTED;
         break;
+    case DO_READ_CLOCK:
+        read_clock(cpu, operation->detail);
+        run->path->has_read_clock = true;
+        break;
     case DO_SET_DIRECTION:
         cpu->direction = operation->detail;
         break;
@@ -356,25 +364,32 @@ static __attribute__((noinline)) enum stop run_blocks(struct emulator *emulator,
     struct run run = {emulator->cpu, emulator->memory, path, blocks->native.workspace->operand,
                       emulator->cpu->ip};
     struct block *first = NULL, **link = &first;
-    while (path->branches.count < branch_count) {
-        if (path->budget <= 0)
+    // A range counts only once a taken branch ends it, so the budget is tested only there.
+    for (bool has_branched = true; path->branches.count < branch_count;) {
+        if (path->budget <= 0 && has_branched)
             return STOP_FULL_LENGTH;
         struct block *block = *link;
         if (!block || block->address != run.ip || block->checked_in != blocks->burst)
             block = *link = blocks_find(blocks, run.memory, run.ip, block);
-        enum stop stop = block ? run_block(&run, block) : STOP_MEMORY;
+        if (!block)
+            return STOP_MEMORY;
+        if (block->use.needs & run.cpu->unknown)
+            return STOP_UNKNOWN_REGISTER;
+        run.cpu->unknown &= ~block->use.defines;
+        enum stop stop = run_block(&run, block);
         run.cpu->ip = run.ip;
         if (stop)
             return stop;
         path->budget -= block->cost;
-        link = &block->next[run.ip != block->address + block->size];
+        has_branched = run.ip != block->address + block->size;
+        link = &block->next[has_branched];
     }
     return STOP_NONE;
 }
 
 static enum stop run_catching_faults(struct emulator *emulator, struct path *path,
                                      size_t branch_count) {
-    if (sigsetjmp(emulator->on_fault, false))
+    if (sigsetjmp(faults_landing, false))
         return STOP_FAULT;
     return run_blocks(emulator, path, branch_count);
 }

@@ -164,8 +164,7 @@ static bool find_usage(const struct decoded *instruction, struct usage *usage) {
     const ZydisDecodedInstruction *info = &instruction->info;
     if (!is_pure(info) || info->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED)
         return false;
-    usage->x87 = info->meta.category == ZYDIS_CATEGORY_X87_ALU ||
-                 info->meta.isa_ext == ZYDIS_ISA_EXT_X87 || info->mnemonic == ZYDIS_MNEMONIC_EMMS;
+    usage->x87 = instruction_uses_x87(info);
     for (size_t i = 0; i < info->operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && !add_register(usage, operand))

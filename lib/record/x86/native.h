@@ -30,6 +30,11 @@ static inline uint8_t gpr_number(ZydisRegister name) {
     return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) - ZYDIS_REGISTER_RAX;
 }
 
+static inline bool instruction_uses_x87(const ZydisDecodedInstruction *info) {
+    return info->meta.category == ZYDIS_CATEGORY_X87_ALU ||
+           info->meta.isa_ext == ZYDIS_ISA_EXT_X87 || info->mnemonic == ZYDIS_MNEMONIC_EMMS;
+}
+
 typedef void native_stub(void);
 
 struct stub_key {

@@ -200,12 +200,15 @@ static bool decode_special(struct operation *operation, const struct decoded *in
     case ZYDIS_MNEMONIC_SYSCALL:
         stop(operation, STOP_SYSTEM_CALL);
         return true;
+    case ZYDIS_MNEMONIC_RDTSC:
+    case ZYDIS_MNEMONIC_RDTSCP:
+        operation->kind = DO_READ_CLOCK;
+        operation->detail = info->mnemonic == ZYDIS_MNEMONIC_RDTSCP;
+        return true;
     case ZYDIS_MNEMONIC_CPUID:
     case ZYDIS_MNEMONIC_RDPID:
     case ZYDIS_MNEMONIC_RDRAND:
     case ZYDIS_MNEMONIC_RDSEED:
-    case ZYDIS_MNEMONIC_RDTSC:
-    case ZYDIS_MNEMONIC_RDTSCP:
         stop(operation, STOP_UNKNOWN_VALUE);
         return true;
     default:
@@ -227,6 +230,8 @@ static uint8_t estimate_cost(const struct operation *operation, ZydisMnemonic mn
     case ZYDIS_MNEMONIC_PAUSE:
         return 150;
     case ZYDIS_MNEMONIC_MFENCE:
+    case ZYDIS_MNEMONIC_RDTSC:
+    case ZYDIS_MNEMONIC_RDTSCP:
         return 60;
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:
@@ -266,7 +271,7 @@ static bool may_be_misread(const ZydisDecodedInstruction *info) {
 }
 
 bool operation_decode(struct native *native, struct text code, uint64_t address,
-                      struct operation *operation) {
+                      struct operation *operation, struct unsampled_use *use) {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     struct decoded instruction;
@@ -279,6 +284,8 @@ bool operation_decode(struct native *native, struct text code, uint64_t address,
         return false;
     if (ZYAN_SUCCESS(status) && !may_be_misread(&instruction.info)) {
         classify(native, &instruction, address + instruction.info.length, operation);
+        if (operation->kind != DO_STOP && operation->kind != DO_NOTHING)
+            unsampled_use_add(use, &instruction);
     } else {
         operation->length = min_u64(code.size, ZYDIS_MAX_INSTRUCTION_LENGTH);
         stop(operation, STOP_UNSUPPORTED);

@@ -1,7 +1,7 @@
 // An instruction, decoded into the form in which the emulator runs it.
 #pragma once
 
-#include "record/x86/native.h"
+#include "record/x86/unsampled.h"
 
 enum operation_kind {
     DO_NOTHING,
@@ -18,6 +18,7 @@ enum operation_kind {
     DO_FILL_STRING,
     DO_GATHER_OR_SCATTER,
     DO_READ_SHADOW_STACK,
+    DO_READ_CLOCK,
     DO_SET_DIRECTION,
     DO_ZERO_UPPER,
     // The rest end a block.
@@ -61,5 +62,6 @@ static inline bool operation_ends_block(enum operation_kind kind) {
 }
 
 // Decodes the first instruction of `code`, which lies at `address`. False if it is cut short.
+// Adds it to `use`.
 bool operation_decode(struct native *native, struct text code, uint64_t address,
-                      struct operation *operation);
+                      struct operation *operation, struct unsampled_use *use);

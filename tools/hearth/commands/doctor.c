@@ -1,5 +1,5 @@
 #include "hearth/command.h"
-#include "record/host.h"
+#include "record/host/host.h"
 
 #include <stdio.h>
 
@@ -43,6 +43,21 @@ static void print_permissions(const struct host *host) {
                   host->timer == PRESENT ? "yes" : "no", host->perf_event_paranoid);
     else
         print_row("perf events", "no (the kernel has none)");
+}
+
+static void print_promise(const struct host *host) {
+    if (host->cannot_look_ahead)
+        return;
+    puts("hearth record");
+    if (host->can_preempt) {
+        print_row("method", "preempts threads in their own code, on a perf timer");
+        print_row("promise", "no system call is interrupted, and the recorder may be killed;");
+        print_row("", "--never-stop also rules out brief stops for vector registers");
+        return;
+    }
+    print_row("method", "stops threads with ptrace, as perf events are not allowed");
+    print_row("promise", "sandboxed threads, and those seen to move bulk data, are left alone;");
+    print_row("", "any other thread's first large transfer may return early, as after a signal");
 }
 
 static long major_version(const struct host *host, enum tool tool) {
@@ -90,6 +105,7 @@ static int run(struct arguments *arguments) {
     host_survey(&host);
     print_hardware(&host);
     print_permissions(&host);
+    print_promise(&host);
     print_tools(&host);
     return print_advice(&host);
 }

@@ -1,0 +1,64 @@
+#include "record/pause/seat.h"
+
+#include "record/clock.h"
+
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// Since Linux 6.12, a thread that asks for shorter turns than others preempts them when it wakes.
+// This is less than the default on any machine, and enough for a burst.
+enum { TURN = 650 * MICROSECOND };
+
+// The argument of sched_setattr, which older C libraries lack.
+struct scheduling {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime, deadline, period;
+};
+
+static bool set_urgent(bool is_urgent) {
+    struct scheduling wanted = {
+        .size = sizeof(wanted),
+        .policy = is_urgent ? SCHED_FIFO : SCHED_OTHER,
+        .nice = getpriority(PRIO_PROCESS, 0),
+        .priority = is_urgent,
+        .runtime = is_urgent ? 0 : TURN,
+    };
+    return syscall(SYS_sched_setattr, 0, &wanted, 0) == 0;
+}
+
+void seat_init(struct seat *seat) {
+    *seat = (struct seat){.processor = -1};
+    sched_getaffinity(0, sizeof(seat->allowed), &seat->allowed);
+    set_urgent(false);
+}
+
+bool seat_join(struct seat *seat, int processor) {
+    if (processor == seat->processor)
+        return true;
+    if (!seat->is_urgent && !seat->was_refused)
+        seat->is_urgent = set_urgent(true);
+    seat->was_refused = !seat->is_urgent;
+    seat->processor = processor;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(processor, &one);
+    return sched_setaffinity(0, sizeof(one), &one) == 0;
+}
+
+void seat_leave(struct seat *seat) {
+    if (seat->processor < 0)
+        return;
+    cpu_set_t others = seat->allowed;
+    CPU_CLR(seat->processor, &others);
+    if (CPU_COUNT(&others))
+        sched_setaffinity(0, sizeof(others), &others);
+    sched_setaffinity(0, sizeof(seat->allowed), &seat->allowed);
+    if (seat->is_urgent)
+        set_urgent(false);
+    seat->is_urgent = false;
+    seat->processor = -1;
+}

@@ -1,0 +1,24 @@
+// Measures how far a set of counts is from settling, by the split-half method.
+//
+// Each observation of the program goes to one of two halves, as if by a coin. The halves differ
+// about twice as much as their sum differs from an endless recording.
+#pragma once
+
+#include "support/map.h"
+
+struct halves {
+    uint64_t weights[2];
+};
+
+// By stretch of code. All zero is empty.
+DEFINE_MAP(split_half, uint64_t, struct halves, hash_u64, u64_equal);
+
+// The samples of one burst lie nanoseconds apart, and must fall into the same half.
+static inline unsigned half_of_time(uint64_t nanoseconds) {
+    return hash_u64(nanoseconds >> 16) & 1;
+}
+
+void split_half_add(struct split_half *split, uint64_t address, struct halves more);
+
+// The share of the weight that is likely to be in the wrong place, from 0 to 1.
+double split_half_error(const struct split_half *split);
