@@ -3,6 +3,7 @@ option(HEARTH_PLUGIN "Build the pass plugin, where LLVM's development files are 
 set(HEARTH_LLVM_VERSION "" CACHE STRING "The LLVM to build the plugin for: 22, or 19")
 
 configure_file(hearth.ld ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hearth.ld COPYONLY)
+configure_file(lld.flags ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lld.flags COPYONLY)
 if(NOT HEARTH_PLUGIN)
   return()
 endif()
@@ -59,4 +60,4 @@ else()
 endif()
 
 install(TARGETS HearthPlugin DESTINATION lib/hearth)
-install(FILES hearth.ld DESTINATION lib/hearth)
+install(FILES hearth.ld lld.flags DESTINATION lib/hearth)

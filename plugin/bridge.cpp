@@ -1,9 +1,12 @@
 #include "bridge.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/TargetParser/Triple.h>
@@ -22,7 +25,8 @@ void bridge_fail(const char *message) {
 }
 
 bool bridge_targets_elf(LLVMModuleRef module) {
-    return Triple(unwrap(module)->getTargetTriple()).isOSBinFormatELF();
+    Triple target(unwrap(module)->getTargetTriple());
+    return target.isOSBinFormatELF() && !target.isNVPTX() && !target.isAMDGPU();
 }
 
 bool bridge_is_far(LLVMValueRef global) {
@@ -64,6 +68,35 @@ const char *bridge_constant_bytes(LLVMValueRef constant, size_t *size) {
     StringRef bytes = array ? array->getRawDataValues() : StringRef();
     *size = bytes.size();
     return bytes.data();
+}
+
+bool bridge_has_loop(LLVMValueRef function) {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> back_edges;
+    FindFunctionBackedges(*unwrap<Function>(function), back_edges);
+    return !back_edges.empty();
+}
+
+bool bridge_can_be_split(LLVMValueRef function) {
+    return unwrap<Function>(function)->hasProfileData() &&
+           !unwrap<Function>(function)->hasSection();
+}
+
+uint32_t bridge_opening_line_offset(LLVMValueRef function) {
+    const DISubprogram *source = unwrap<Function>(function)->getSubprogram();
+    return source ? source->getScopeLine() - source->getLine() : 0;
+}
+
+bool bridge_has_labels(LLVMValueRef function) {
+    return any_of(*unwrap<Function>(function), [](const BasicBlock &block) {
+        return block.hasAddressTaken() || isa<CallBrInst>(block.getTerminator());
+    });
+}
+
+const char *bridge_assembly_text(LLVMValueRef instruction, size_t *size) {
+    const auto *call = dyn_cast<CallBase>(unwrap(instruction));
+    const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+    *size = assembly ? assembly->getAsmString().size() : 0;
+    return assembly ? assembly->getAsmString().data() : nullptr;
 }
 
 source_site bridge_source_site(LLVMValueRef instruction) {

@@ -10,6 +10,7 @@ extern "C" {
 
 __attribute__((noreturn)) void bridge_fail(const char *message);
 
+// False for the half of an offloading build that is for the device.
 bool bridge_targets_elf(LLVMModuleRef module);
 
 // Whether the global is addressed as if far away, under a medium or large code model.
@@ -28,6 +29,20 @@ void bridge_keep_globals(LLVMModuleRef module, const LLVMValueRef *globals, size
 
 // The bytes of a constant array of numbers, or null.
 const char *bridge_constant_bytes(LLVMValueRef constant, size_t *size);
+
+bool bridge_has_loop(LLVMValueRef function);
+
+// Whether it has counts and no section of its own, which splitting needs.
+bool bridge_can_be_split(LLVMValueRef function);
+
+// The line of its opening brace, counted from its first.
+uint32_t bridge_opening_line_offset(LLVMValueRef function);
+
+// Whether the address of one of its blocks is taken, as by `&&label` or `asm goto`.
+bool bridge_has_labels(LLVMValueRef function);
+
+// The text of the inline assembly that `instruction` runs, or null.
+const char *bridge_assembly_text(LLVMValueRef instruction, size_t *size);
 
 // Where an instruction came from, in the terms of a sample profile.
 struct source_site {

@@ -31,6 +31,13 @@ static inline struct text value_name(LLVMValueRef value) {
     return name;
 }
 
+// The attribute of a function that is compiled with -fprofile-sample-use.
+#define USES_PROFILE "use-sample-profile"
+
+static inline bool has_attribute(LLVMValueRef function, const char *name) {
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+}
+
 static inline LLVMContextRef value_context(LLVMValueRef value) {
     return LLVMGetTypeContext(LLVMTypeOf(value));
 }

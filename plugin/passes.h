@@ -19,6 +19,19 @@ void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
 
 bool has_sampled_function(LLVMModuleRef module, const struct plan *plan);
 
+// Whether the module counts its own coverage or makes a profile. The plugin then leaves it alone.
+bool is_instrumented(LLVMModuleRef module);
+
+// Lets LLVM find the samples of functions that the compiler made, such as OpenMP's regions.
+void name_outlined_functions(LLVMModuleRef module, const struct plan *plan);
+
+// Notes in the object file which functions of the profile it holds.
+void mark_profiled_functions(LLVMModuleRef module, const struct plan *plan);
+
+// Keeps functions in one piece if splitting off their cold blocks could break them.
+void keep_fragile_functions_whole(LLVMModuleRef module, const struct plan *plan);
+void keep_labelled_functions_whole(LLVMModuleRef module, const struct plan *plan);
+
 // Keeps the functions that have samples of their own from being inlined, until they are released.
 void hold_sampled_functions(LLVMModuleRef module, const struct plan *plan);
 void release_functions(LLVMModuleRef module);

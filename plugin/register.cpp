@@ -49,8 +49,9 @@ struct HearthPass : PassInfoMixin<HearthPass> {
 
     // The steps add metadata, attributes and empty globals, which no analysis depends on.
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-        for (Step step : steps)
-            step(wrap(&module), shared_plan());
+        if (!is_instrumented(wrap(&module)))
+            for (Step step : steps)
+                step(wrap(&module), shared_plan());
         return PreservedAnalyses::all();
     }
     static StringRef name() {
@@ -73,15 +74,40 @@ bool add_by_name(StringRef name, ModulePassManager &passes,
     return true;
 }
 
-void add_first(ModulePassManager &passes, OptimizationLevel) {
+// The linker refuses to combine modules whose summaries differ, as when two programs with a profile
+// each share an object. It loads its own profile anyway, and takes the summary from that.
+struct DropProfileSummary : PassInfoMixin<DropProfileSummary> {
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+        NamedMDNode *flags = module.getModuleFlagsMetadata();
+        Metadata *summary = module.getProfileSummary(false);
+        if (!summary || is_instrumented(wrap(&module)))
+            return PreservedAnalyses::all();
+        SmallVector<MDNode *> all(flags->operands());
+        flags->clearOperands();
+        for (MDNode *flag : all)
+            if (flag->getOperand(2) != summary)
+                flags->addOperand(flag);
+        return PreservedAnalyses::all();
+    }
+};
+
+void add_first(ModulePassManager &passes, OptimizationLevel level) {
     passes.addPass(HearthPass{annotate_virtual_calls});
+    if (level != OptimizationLevel::O0 && !profile_path.empty())
+        passes.addPass(HearthPass{name_outlined_functions, mark_profiled_functions});
 }
 
 #if LLVM_VERSION_MAJOR >= 20
 void add_last(ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
-    // This is about to run anyway, and would replace placed tables with unplaced ones.
-    if (level != OptimizationLevel::O0 && phase == ThinOrFullLTOPhase::None)
-        passes.addPass(RelLookupTableConverterPass());
+    if (phase != ThinOrFullLTOPhase::None) {
+        passes.addPass(DropProfileSummary());
+        passes.addPass(HearthPass{keep_labelled_functions_whole});
+    } else {
+        // This is about to run anyway, and would replace placed tables with unplaced ones.
+        if (level != OptimizationLevel::O0)
+            passes.addPass(RelLookupTableConverterPass());
+        passes.addPass(HearthPass{keep_fragile_functions_whole});
+    }
 #else
 void add_last(ModulePassManager &passes, OptimizationLevel) {
 #endif
@@ -91,7 +117,7 @@ void add_last(ModulePassManager &passes, OptimizationLevel) {
 void register_link_passes(PassBuilder &builder) {
     auto add_at_link = [](ModulePassManager &passes, auto...) {
         passes.addPass(RelLookupTableConverterPass());
-        passes.addPass(HearthPass{place_new_tables});
+        passes.addPass(HearthPass{place_new_tables, keep_fragile_functions_whole});
     };
     builder.registerOptimizerLastEPCallback(add_at_link);
     builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
@@ -114,8 +140,9 @@ void register_passes(PassBuilder &builder) {
 #if LLVM_VERSION_MAJOR >= 22
 // Jump tables and constant pools do not exist until code generation, which can split them by heat.
 // The driver has a flag for that, but an older clang would reject it before the version check ran.
-bool split_generated_data(Module &, TargetMachine &machine, CodeGenFileType, raw_pwrite_stream &) {
-    machine.Options.EnableStaticDataPartitioning = true;
+bool split_generated_data(Module &module, TargetMachine &machine, CodeGenFileType,
+                          raw_pwrite_stream &) {
+    machine.Options.EnableStaticDataPartitioning |= !is_instrumented(wrap(&module));
     // Code generation reads only a flow-sensitive profile, and would warn of any other.
     if (!EnableFSDiscriminator)
         machine.setPGOOption(std::nullopt);

@@ -11,6 +11,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/SizeOpts.h>
 
 using namespace llvm;
 
@@ -41,7 +42,8 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
 
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
         // Coroutines have yet to be made fit for optimising.
-        if (!has_sampled_function(wrap(&module), get_plan()) || has_coroutines(module))
+        if (!has_sampled_function(wrap(&module), get_plan()) || has_coroutines(module) ||
+            is_instrumented(wrap(&module)))
             return PreservedAnalyses::all();
         hold_sampled_functions(wrap(&module), get_plan());
         passes.run(module, analyses);
@@ -92,6 +94,10 @@ void register_loader_help(PassBuilder &builder, const plan *(*plan)()) {
 
 void register_block_heat([[maybe_unused]] PassBuilder &builder) {
 #if LLVM_VERSION_MAJOR >= 22
+    // Under an instrumented profile LLVM optimises for size whatever is not hot. Samples miss too
+    // much for that: a loop that was not seen would lose its vectorisation.
+    if (!EnablePGSO.getNumOccurrences())
+        EnablePGSO = false;
     builder.registerPipelineEarlySimplificationEPCallback(
         [](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
             if (wants_speed(level))

@@ -44,8 +44,8 @@ for length in "expensive", "exhaustive":  # CI runs the first kind, but has no t
         config.available_features.add(length)
 if config.sanitizers:
     config.available_features.add("sanitized")
-for program in ("chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "meson", "mold",
-                "parallel", "perf", "rsync", "rustc", "valgrind", "zsh"):
+for program in ("ccache", "chromium", "clang-14", "clang-19", "dpkg-shlibdeps", "dwz", "libtool",
+                "meson", "mold", "parallel", "perf", "rsync", "rustc", "valgrind", "zsh"):
     if shutil.which(program):
         config.available_features.add(program)
 if shutil.which("perf") and subprocess.run(

@@ -144,3 +144,7 @@ struct error *binary_check_convertible(struct binary *binary) {
                           "name the debug file with --debug-binary");
     return binary_check_shared_debug_file(binary);
 }
+
+struct text binary_section_contents(const struct binary *binary, const char *name) {
+    return elf_file_contents(binary->file, name);
+}

@@ -100,6 +100,9 @@ const struct instruction *binary_call_before(struct binary *binary, uint64_t add
 // The file's bytes from `address` to the end of its segment. Empty where the file has none.
 struct text binary_bytes_at(const struct binary *binary, uint64_t address);
 
+// Empty if there is no such section.
+struct text binary_section_contents(const struct binary *binary, const char *name);
+
 // Whether `address` lies in a function that has a symbol but neither debug information nor probes.
 bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address);
 

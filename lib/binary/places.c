@@ -47,7 +47,7 @@ static const char *declared_file(struct unit *unit, Dwarf_Die *die) {
 
 const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
                                           const struct source_scope *caller) {
-    const char *name = die_linkage_name(die);
+    const char *name = unit_function_name(unit, die);
     if (!name)
         return caller;
     int line = 0;

@@ -143,11 +143,21 @@ bool binary_lacks_line_tables_at(struct binary *binary, uint64_t address) {
            !binary_has_probes(binary) && binary_function_name_at(binary, address);
 }
 
+// LLVM loads a profile before it splits a coroutine, so the parts' samples belong to the whole.
+const char *unit_function_name(struct unit *unit, Dwarf_Die *die) {
+    static const char *const parts[] = {".resume", ".destroy", ".cleanup", ".noalloc"};
+    const char *name = die_linkage_name(die), *dot = name ? strrchr(name, '.') : NULL;
+    for (size_t i = 0; dot && unit->joins_coroutines && i < ARRAY_COUNT(parts); i++)
+        if (strcmp(dot, parts[i]) == 0)
+            return arena_copy(&unit->arena, name, dot - name);
+    return name;
+}
+
 static void add_function(const struct binary *binary, struct unit *unit, Dwarf_Die *die) {
     const char *name = NULL;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        if (!is_linked(binary, start, end) || !(name || (name = die_linkage_name(die))))
+        if (!is_linked(binary, start, end) || !(name || (name = unit_function_name(unit, die))))
             continue;
         struct unit_function function = {
             .range = {start, end, name}, .die = *die, .order = unit->functions.count};
@@ -212,6 +222,7 @@ static void index_unit(struct binary *binary, struct unit *unit) {
     if (!dwarf_reader_unit_at(reader, unit->offset, &found))
         return;
     unit->reader = reader;
+    unit->joins_coroutines = !binary->like_llvm_profgen;
     unit->die = found.die;
     Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
     if (root.addr == found.die.addr && *split_file_name(&found.die))

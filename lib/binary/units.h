@@ -26,7 +26,7 @@ struct unit {
     // The entries came from this reader, whose lock also guards the rest.
     struct dwarf_reader *reader;
     Dwarf_Die die;
-    bool has_lines;
+    bool has_lines, joins_coroutines;
     struct line_table lines;
     struct stack_cache stacks; // by the address of a place
     struct arena arena;
@@ -46,6 +46,9 @@ struct unit *binary_discarded_unit(struct binary *binary);
 
 // What binary_place_at gives for DISCARDED_ADDRESS.
 const struct source_place *binary_discarded_place(struct binary *binary);
+
+// The name under which a profile lists the function of `die`, or null. Needs the unit's reader.
+const char *unit_function_name(struct unit *unit, Dwarf_Die *die);
 
 // These two need the unit's reader. A scope with no name adds no frame, and gives `caller` back.
 void unit_read_lines(struct binary *binary, struct unit *unit);

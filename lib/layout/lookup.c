@@ -60,6 +60,11 @@ uint64_t plan_function_samples(const struct plan *plan, struct text function) {
     return heat ? heat->samples : 0;
 }
 
+bool plan_function_was_reached(const struct plan *plan, struct text function) {
+    uint64_t key = key_of_function(function);
+    return FIND_KEY(&plan->reached, key);
+}
+
 static int most_used_first(const void *left, const void *right) {
     const struct vtable_use *a = left, *b = right;
     return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->vtable, b->vtable);

@@ -62,14 +62,26 @@ static int vtable_use_compare(const void *left, const void *right) {
                                                 : COMPARE(a->vtable, b->vtable);
 }
 
+static void find_reached(const struct profile *profile, const struct samples *samples,
+                         struct u64_map *names) {
+    if (samples->total)
+        u64_map_slot(names, samples->name.id);
+    VECTOR_FOR_EACH (inlinee, &samples->inlinees)
+        find_reached(profile, inlinee->samples, names);
+}
+
 static void plan_code(struct plan *plan, const struct profile *profile) {
-    SCOPED(u64_map_deinit) struct u64_map totals = {0};
+    SCOPED(u64_map_deinit) struct u64_map totals = {0}, reached = {0};
     SCOPED(vtable_counts_deinit) struct vtable_counts vtables = {0};
     VECTOR_FOR_EACH (root, &profile->roots) {
         count_add(u64_map_slot(&totals, guid_of(profile, root->samples->name)),
                   root->samples->total);
         count_vtables(profile, root->samples, &vtables);
+        find_reached(profile, root->samples, &reached);
     }
+    MAP_FOR_EACH (name, &reached)
+        VECTOR_PUSH(&plan->reached, (struct bare_key){guid_of(profile, (struct name){name->key})});
+    VECTOR_SORT(&plan->reached, key_compare);
     MAP_FOR_EACH (total, &totals)
         if (total->value)
             VECTOR_PUSH(&plan->functions, (struct function_heat){total->key, total->value});
@@ -90,5 +102,6 @@ void plan_deinit(struct plan *plan) {
     vector_deinit(&plan->cold);
     vector_deinit(&plan->quiet);
     vector_deinit(&plan->functions);
+    vector_deinit(&plan->reached);
     vector_deinit(&plan->vtable_uses);
 }

@@ -50,6 +50,7 @@ struct plan {
     VECTOR(struct bare_key) cold;  // never touched, in a profile large enough to say so
     VECTOR(struct bare_key) quiet; // never touched, in one that is not
     VECTOR(struct function_heat) functions;
+    VECTOR(struct bare_key) reached; // the functions with samples, of their own or inlined
     VECTOR(struct vtable_use) vtable_uses;
 };
 
@@ -72,6 +73,8 @@ struct verdict plan_for_literal(const struct plan *plan, struct text bytes);
 struct verdict plan_for_tables_of(const struct plan *plan, struct text function);
 
 uint64_t plan_function_samples(const struct plan *plan, struct text function);
+
+bool plan_function_was_reached(const struct plan *plan, struct text function);
 
 DEFINE_VECTOR(vtable_uses, struct vtable_use);
 

@@ -5,9 +5,9 @@
 #include "support/file.h"
 
 // Raise this with any change to the entries, or to the decisions that they hold.
-enum { PLAN_VERSION = 2 };
+enum { PLAN_VERSION = 3 };
 
-#define PLAN_VECTORS(X) X(hot) X(cold) X(quiet) X(functions) X(vtable_uses)
+#define PLAN_VECTORS(X) X(hot) X(cold) X(quiet) X(functions) X(reached) X(vtable_uses)
 
 static void plan_encode(const struct plan *plan, struct buffer *out) {
     SCOPED(buffer_deinit) struct buffer body = {0};

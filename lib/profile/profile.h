@@ -125,6 +125,9 @@ struct samples *samples_find_inlinee(const struct samples *caller, struct locati
                                      struct name callee);
 struct body_line *samples_find_line(const struct samples *samples, struct location at);
 
+// LLVM's GUID of a function or a vtable. With MD5 names, the name is that number.
+uint64_t profile_guid(const struct profile *profile, struct name name);
+
 // Releases the lines and inlinees of `samples`, and zeroes its counts.
 void samples_clear(struct samples *samples);
 

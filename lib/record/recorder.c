@@ -46,9 +46,10 @@ struct recorder {
     unsigned own_processors, all_processors;
     uint64_t period; // that the current round stands for
     uint64_t flushed_at;
-    uint64_t next_check;   // the number of bursts at which to ask whether there is enough
-    struct error *failure; // which ended the sampling
-    bool is_done;          // with sampling
+    uint8_t crowded_rounds; // a bit for each of the last, if no processor was spare
+    uint64_t next_check;    // the number of bursts at which to ask whether there is enough
+    struct error *failure;  // which ended the sampling
+    bool is_done;           // with sampling
     bool was_told_to_end;
 };
 
@@ -168,10 +169,13 @@ struct round {
 // Threads may wait for each other, so every pause is taken to delay the whole program. So is the
 // recorder's other work, when there is no processor to spare for it.
 static void charge_round(struct recorder *recorder, struct round round) {
-    bool is_crowded = round.running >= recorder->own_processors ||
-                      recorder->family.others_running >= recorder->all_processors;
-    uint64_t cost = is_crowded ? round.paused + round.own_time + WAKING_COST
-                               : max_u64(round.paused, round.own_time / OWN_TIME_RATIO);
+    // Threads that take turns are seldom all running at once, so one such moment counts for a while.
+    recorder->crowded_rounds = recorder->crowded_rounds << 1 |
+                               (round.running >= recorder->own_processors ||
+                                recorder->family.others_running >= recorder->all_processors);
+    uint64_t cost = recorder->crowded_rounds
+                        ? round.paused + round.own_time + WAKING_COST
+                        : max_u64(round.paused, round.own_time / OWN_TIME_RATIO);
     cost = max_u64(cost, round.bytes * BYTE_COST);
     // This round stands also for those in which every thread was left waiting for a processor.
     if (round.running && round.shares < 1)

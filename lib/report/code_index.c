@@ -1,6 +1,8 @@
 #include "report/code_index.h"
 
 #include "binary/probes.h"
+#include "profile/marks.h"
+#include "support/cursor.h"
 
 #include <inttypes.h>
 
@@ -15,6 +17,7 @@ DEFINE_BYTES_MAP(code_facts, struct code_fact, bool);
 struct code_index {
     struct code_facts facts;
     struct u64_map graphs; // by hash of the function and its checksum
+    bool is_from_marks;    // which have no checksums
 };
 
 struct indexer {
@@ -110,6 +113,31 @@ struct code_index *code_index_new(struct binary *binary, struct profile *profile
     return indexer.index;
 }
 
+struct code_index *code_index_of_marks(struct binary *binary, const struct profile *profile) {
+    struct text section = binary_section_contents(binary, MARKS_SECTION);
+    if (!section.size)
+        return NULL;
+    SCOPED(u64_map_deinit) struct u64_map names = {0}; // by GUID
+    for (uint32_t id = 1; id < names_limit(&profile->names); id++)
+        *u64_map_slot(&names, profile_guid(profile, (struct name){id})) = id;
+    struct code_index *index = xcalloc(1, sizeof(*index));
+    index->is_from_marks = true;
+    SCOPED(vector_deinit) struct line_set lines = {0};
+    for (struct cursor marks = cursor_over(section.data, section.size); cursor_left(&marks);) {
+        uint64_t guid;
+        const uint64_t *id =
+            mark_decode(cursor_string(&marks), &guid, &lines) ? u64_map_find(&names, guid) : NULL;
+        if (!id)
+            continue;
+        struct name function = {(uint32_t)*id};
+        code_facts_slot(&index->facts, (struct code_fact){function, ANY_LINE, NO_CALLEE});
+        for (uint32_t line = 0; line < 4 * lines.count; line++)
+            if (line_set_has(&lines, line))
+                code_facts_slot(&index->facts, (struct code_fact){function, line, NO_CALLEE});
+    }
+    return index;
+}
+
 void code_index_free(struct code_index *index) {
     if (!index)
         return;
@@ -119,7 +147,8 @@ void code_index_free(struct code_index *index) {
 }
 
 bool code_index_has_graph(const struct code_index *index, struct name function, uint64_t checksum) {
-    return u64_map_find(&index->graphs, hash_combine(function.id, checksum));
+    return index->is_from_marks ||
+           u64_map_find(&index->graphs, hash_combine(function.id, checksum));
 }
 
 bool code_index_has(const struct code_index *index, struct name function, uint32_t line,

@@ -13,7 +13,12 @@ struct code_index;
 
 // Also adds to the profile's sources table the functions that it lacks.
 struct code_index *code_index_new(struct binary *binary, struct profile *profile);
+
+// The same from the plugin's marks, which name no calls. Null if the binary has none.
+struct code_index *code_index_of_marks(struct binary *binary, const struct profile *profile);
 void code_index_free(struct code_index *index);
+
+DEFINE_GUARD(struct code_index, code_index_free)
 
 // Whether `function` has pseudo-probes, on a control-flow graph with this checksum.
 bool code_index_has_graph(const struct code_index *index, struct name function, uint64_t checksum);

@@ -281,8 +281,7 @@ static void print_match(const struct printer *printer, json_object *match, const
         {0},
     };
     if (json_count(match, "total"))
-        print_line(printer, "  %.1f%% of the %s still match", 100 * json_real(match, "share"),
-                   what);
+        print_line(printer, "  %.1f%% of the %s", 100 * json_real(match, "share"), what);
     PRINT_TABLE(printer, json_member(match, "stale"), .columns = columns, .indent = 2,
                 .whole = json_count(match, "total"), .row_count = json_count(match, "stale_count"));
 }
@@ -294,8 +293,18 @@ static void print_staleness(const struct printer *printer) {
     print_line(printer, "  %s is %s", json_string(view, "binary"),
                json_count(view, "recorded_build") ? "the build that was recorded"
                                                   : "not known as a build that was recorded");
-    print_match(printer, json_member(view, "code"), "code's counts");
-    print_match(printer, json_member(view, "data"), "accesses to named objects");
+    print_match(printer, json_member(view, "code"), "code's counts still match");
+    json_object *applied = json_member(view, "applied");
+    if (applied &&
+        json_count(applied, "matching") == json_count(json_member(view, "code"), "matching"))
+        print_line(printer, "  the build applied them");
+    else if (applied)
+        print_match(printer, applied, "code's counts were applied by the build");
+    else if (!json_count(view, "recorded_build"))
+        print_line(
+            printer,
+            "  it was built without Hearth's plugin, so the profile may not have been applied");
+    print_match(printer, json_member(view, "data"), "accesses to named objects still match");
 }
 
 static const struct view {

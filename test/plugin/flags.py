@@ -21,7 +21,7 @@ for kind in "--record", "app.prof":
 save("probes.txt", "f.__uniq.1:5:1\n 1: 5\n !CFGChecksum: 7\n")
 MATCHING = {"-fpseudo-probe-for-profiling", "-funique-internal-linkage-names"}
 assert MATCHING <= set(flags("probes.txt")) and not MATCHING & set(flags("app.prof"))
-assert not any("Plugin" in flag or "-T" in flag for flag in flags("app.prof", "--no-plugin"))
+assert not any("Plugin" in flag or "hearth.ld" in flag for flag in flags("app.prof", "--no-plugin"))
 assert "mold reads no linker script" in hearth("flags", "app.prof", "--linker", "mold")[1]
 
 for arguments, status in [([], 2), (["--record", "app.prof"], 2), (["-"], 2), (["absent"], 1),

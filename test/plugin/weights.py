@@ -10,7 +10,7 @@ RUN = "@runs run=1 binary=app samples=1000 used=1000\n"
 
 def optimise(source, samples, *options, refined=True):
     chosen = flags("--compile", make_profile("app.prof", samples + RUN))
-    chosen[chosen.index("-hearth-weights")] = f"-hearth-weights={refined}"
+    chosen += ["-mllvm", f"-hearth-weights={refined}"]
     code = run("clang", "-O2", *chosen, *options, "-S", "-emit-llvm", save("app.c", source),
                "-o", "-").stdout
     assert "hearth-held" not in code
@@ -124,4 +124,4 @@ for name, source, expected in [("a.c", FOLDED, True),
 
 # Other kinds of profile describe code that has not been simplified.
 for other in FOLDED_SAMPLES, "work:9:1\n 1: 1\n !CFGChecksum: 7\n" + RUN:
-    assert "-hearth-weights" not in flags(make_profile("other.prof", other))
+    assert "-hearth-weights" not in " ".join(flags(make_profile("other.prof", other)))

@@ -2,6 +2,7 @@
 
 #include "binary/symbols.h"
 #include "profile/io.h"
+#include "profile/marks.h"
 
 void viewing_take_option(struct viewing *viewing, const struct arguments *arguments) {
     switch (arguments->option->key) {
@@ -36,6 +37,17 @@ static struct error *open_if_named(const char *path, struct binary **binary) {
                       "pass it as it was before stripping");
 }
 
+static struct error *check_comparable(struct binary *binary) {
+    struct error *err = binary_check_convertible(binary);
+    if (!err || binary_section_contents(binary, MARKS_SECTION).size) {
+        error_free(err);
+        return NULL;
+    }
+    free(TAKE(err->hint));
+    return error_hint(err, "nor was it built with Hearth's plugin, which would have left a record; "
+                           "build it with $(hearth flags PROFILE), or with -g");
+}
+
 struct error *viewing_gather(const struct viewing *viewing, const char *profile_path,
                              json_object **facts) {
     SCOPED(profile_deinit) struct profile profile = {0};
@@ -43,7 +55,7 @@ struct error *viewing_gather(const struct viewing *viewing, const char *profile_
     TRY(profile_read(&profile, profile_path));
     TRY(open_if_named(viewing->binary, &binary));
     if (binary)
-        TRY(binary_check_convertible(binary));
+        TRY(check_comparable(binary));
     TRY(open_if_named(viewing->before, &before));
     TRY(open_if_named(viewing->after, &after));
 

@@ -70,6 +70,9 @@ void generate_from_probes(struct generator *generator, const struct raw_group *g
 
 void describe_sources(struct generator *generator);
 
+// Warns of hot static functions that share a name, and so a record.
+void warn_of_namesakes(struct generator *generator);
+
 // All the stages after grouping.
 MUST_USE struct error *generate_profile(struct generator *generator, const struct raw_profile *raw);
 

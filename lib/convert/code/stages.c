@@ -71,6 +71,8 @@ static void finish_profile(struct generator *generator) {
     }
     if (generator->options->describe_sources)
         describe_sources(generator);
+    if (generator->options->refine)
+        warn_of_namesakes(generator);
     if (generator->options->list_symbols)
         list_symbols(generator);
 }

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 // What a thread loses beyond what the recorder can time, as measured in a virtual machine.
-enum { TICK_COST = 4 * MICROSECOND, SWITCH_COST = 12 * MICROSECOND, STOP_COST = 40 * MICROSECOND };
+enum { TICK_COST = 7 * MICROSECOND, SWITCH_COST = 12 * MICROSECOND, STOP_COST = 40 * MICROSECOND };
 
 // A thread needs a while to warm its caches again after the recorder's turn.
 enum { SHORTEST_TICK = 80 * MICROSECOND, LONGEST_TICK = 160 * MICROSECOND };

@@ -116,8 +116,8 @@ function missesView() {
 }
 
 function stalenessView() {
-  const {binary, recorded_build: wasRecorded, code, data} = facts("staleness");
-  const part = (match, what) => match.total > 0 && card(`${percent(match.matching, match.total)} of ${what} still match`,
+  const {binary, recorded_build: wasRecorded, code, applied, data} = facts("staleness");
+  const part = (match, what) => match.total > 0 && card(`${percent(match.matching, match.total)} of ${what}`,
     table([
       column.share("Share", row => row.count, match.total),
       column.text("Status", row => row.status),
@@ -126,6 +126,7 @@ function stalenessView() {
     ], match.stale, {unlisted: match.stale_count - match.stale.length}));
   return [
     card(binary, note(wasRecorded ? "This is the build that was recorded." : "This is not known as a build that was recorded.")),
-    sideBySide(part(code, "the code's counts"), part(data, "the accesses to named objects")),
+    sideBySide(part(code, "the code's counts still match"), part(data, "the accesses to named objects still match")),
+    applied && part(applied, "the code's counts were applied by the build"),
   ];
 }

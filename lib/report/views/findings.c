@@ -28,6 +28,12 @@ static void find_staleness(const struct subject *subject, json_object *findings)
     if (json_count(code, "total") && json_real(code, "share") < 1 - notable_share)
         add_finding(findings, "staleness", "Only %.0f%% of the profile matches %s: record again.",
                     100 * json_real(code, "share"), json_string(view, "binary"));
+    json_object *applied = json_member(view, "applied");
+    if (applied && json_real(applied, "share") < json_real(code, "share") - notable_share)
+        add_finding(
+            findings, "staleness",
+            "Only %.0f%% of the profile was applied to %s: compile every file with hearth flags.",
+            100 * json_real(applied, "share"), json_string(view, "binary"));
 }
 
 static void find_losses(json_object *summary, json_object *findings) {

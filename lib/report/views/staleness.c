@@ -3,12 +3,11 @@
 // A count matches if its function is there and its line has code. Most lines of a shifted function
 // have code too, so calls serve as landmarks: after one that moved, nothing matches until one that
 // did not. With pseudo-probes, the checksum of the function decides.
+#include "profile/marks.h"
 #include "report/views/access_groups.h"
 
-// LLVM's offsets have 16 bits. High ones are lines above the function, mostly the compiler's line 0.
-enum { FIRST_NEGATIVE_OFFSET = 0x8000 };
-
 struct code_match {
+    const struct code_index *code;
     uint64_t counts, matching;
     uint64_t *lost; // by function
 };
@@ -45,26 +44,28 @@ static struct landmarks landmarks_of(const struct code_index *code, const struct
     return landmarks;
 }
 
-static bool line_matches(const struct subject *subject, const struct landmarks *landmarks,
-                         const struct samples *samples, uint32_t line) {
+static bool line_matches(const struct subject *subject, const struct code_index *code,
+                         const struct landmarks *landmarks, const struct samples *samples,
+                         uint32_t line) {
     if (subject->profile->traits.probes)
-        return code_index_has_graph(subject->binary_code, samples->name, samples->checksum);
+        return code_index_has_graph(code, samples->name, samples->checksum);
     size_t after = VECTOR_BISECT(landmark, landmarks, landmark->line <= line);
-    return code_index_has(subject->binary_code, samples->name, line, NO_CALLEE) &&
+    return code_index_has(code, samples->name, line, NO_CALLEE) &&
            !(after && landmarks->items[after - 1].has_moved);
 }
 
 // `missing` is the outermost function around `samples` that the binary lacks, or zero.
 static void match_samples(const struct subject *subject, struct code_match *match,
                           const struct samples *samples, struct name missing) {
-    if (!missing.id && !code_index_has(subject->binary_code, samples->name, ANY_LINE, NO_CALLEE))
+    if (!missing.id && !code_index_has(match->code, samples->name, ANY_LINE, NO_CALLEE))
         missing = samples->name;
-    SCOPED(vector_deinit) struct landmarks landmarks = landmarks_of(subject->binary_code, samples);
+    SCOPED(vector_deinit) struct landmarks landmarks = landmarks_of(match->code, samples);
     uint64_t *lost = &match->lost[missing.id ? missing.id : samples->name.id];
     VECTOR_FOR_EACH (line, &samples->lines) {
         if (line->at.line >= FIRST_NEGATIVE_OFFSET)
             continue;
-        bool matches = !missing.id && line_matches(subject, &landmarks, samples, line->at.line);
+        bool matches =
+            !missing.id && line_matches(subject, match->code, &landmarks, samples, line->at.line);
         uint64_t *sum = matches ? &match->matching : lost;
         count_add(sum, line->count);
         count_add(&match->counts, line->count);
@@ -83,10 +84,11 @@ static json_object *set_match(json_object *view, const char *key, uint64_t match
     return json_set_list(part, "stale");
 }
 
-static void match_code(const struct subject *subject, json_object *view) {
+static void match_code(const struct subject *subject, const struct code_index *code,
+                       json_object *view, const char *key) {
     size_t limit = names_limit(&subject->profile->names);
     SCOPED(freep) uint64_t *lost = xcalloc(limit, sizeof(*lost));
-    struct code_match match = {.lost = lost};
+    struct code_match match = {.code = code, .lost = lost};
     VECTOR_FOR_EACH (root, &subject->profile->roots)
         match_samples(subject, &match, root->samples, (struct name){0});
 
@@ -95,10 +97,10 @@ static void match_code(const struct subject *subject, json_object *view) {
         if (lost[id])
             VECTOR_PUSH(&stale, (struct name_count){{id}, lost[id]});
     VECTOR_SORT_WITH(&stale, compare_name_counts, subject);
-    json_object *list = set_match(view, "code", match.matching, match.counts, stale.count);
+    json_object *list = set_match(view, key, match.matching, match.counts, stale.count);
     for (size_t i = 0; i < subject_rows(subject, stale.count); i++) {
         struct name function = stale.items[i].name;
-        bool exists = code_index_has(subject->binary_code, function, ANY_LINE, NO_CALLEE);
+        bool exists = code_index_has(code, function, ANY_LINE, NO_CALLEE);
         json_object *row = json_append_object(list);
         set_symbol(row, subject_string(subject, function));
         json_set_string(row, "status", exists ? "changed" : "missing");
@@ -146,6 +148,12 @@ void view_staleness(struct subject *subject) {
     json_object *view = json_set_object(subject->facts, "staleness");
     json_set_string(view, "binary", info->path);
     json_set_flag(view, "recorded_build", was_recorded);
-    match_code(subject, view);
+    struct binary *binary = subject->options->binary;
+    SCOPED(code_index_freep) struct code_index *marks =
+        code_index_of_marks(binary, subject->profile);
+    SCOPED(error_freep) struct error *no_lines = binary_check_convertible(binary);
+    match_code(subject, no_lines && marks ? marks : subject->binary_code, view, "code");
+    if (marks)
+        match_code(subject, marks, view, "applied");
     match_data(subject, view);
 }

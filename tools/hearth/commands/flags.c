@@ -22,8 +22,6 @@ static const struct command_option options[] = {
     {0},
 };
 
-static const char *const linker_names[] = {"lld", "bfd", "mold"};
-
 // The profile is still of use without the plugin, so a missing one is only a warning.
 static void add_plugin_flags(struct flags *flags, const struct profile *profile, const char *path) {
     SCOPED(warnings_deinit) struct warnings warnings = {0};
@@ -45,22 +43,21 @@ static struct error *add_profile_flags(struct flags *flags, const char *path, bo
     SCOPED(freep) char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
     SCOPED(freep) char *absolute = directory ? xasprintf("%s/%s", directory, path) : xstrdup(path);
     flags_add(&flags->both, "-fprofile-sample-use=%s", absolute);
+    // This lists the profile in -MD's output, so that make and ninja follow it. sccache does not hash
+    // a sample profile, and this also keeps it from serving an object that was made with an old one.
+    flags_add(&flags->compile, "-Xclang");
+    flags_add(&flags->compile, "-fdepfile-entry=%s", absolute);
     if (with_plugin)
         add_plugin_flags(flags, &profile, absolute);
     flags_for_code(flags, &profile);
     return NULL;
 }
 
-// A command that only compiles, or only links, would warn of the other kind.
+// Builds pass the same flags to commands that only assemble, compile or link. ccache reorders flags,
+// so a pair that encloses ours would not keep clang from warning of the unused ones.
 static void print_flags(struct flags *flags, bool compile, bool link) {
-    SCOPED(buffer_deinit) struct buffer line = {0};
-    buffer_printf(&line, "%s%s%s", buffer_string(&flags->both),
-                  compile ? buffer_string(&flags->compile) : "",
-                  link ? buffer_string(&flags->link) : "");
-    if (compile && link)
-        printf("--start-no-unused-arguments%s --end-no-unused-arguments\n", buffer_string(&line));
-    else
-        puts(buffer_string(&line) + 1);
+    printf("-Qunused-arguments%s%s%s\n", buffer_string(&flags->both),
+           compile ? buffer_string(&flags->compile) : "", link ? buffer_string(&flags->link) : "");
 }
 
 static int run(struct arguments *arguments) {
@@ -79,7 +76,7 @@ static int run(struct arguments *arguments) {
     if (!record && text_is(text_from(arguments->operands[0]), "-"))
         usage_error(arguments, "the compiler needs the profile in a file, not on standard input");
 
-    flags_add(&flags.link, "-fuse-ld=%s", linker_names[flags.linker]);
+    flags_for_linker(&flags);
     struct error *err = NULL;
     if (record)
         flags_for_recording(&flags);

@@ -8,25 +8,30 @@ void flags_for_recording(struct flags *flags) {
     flags_add(&flags->link, "-Wl,--build-id");
 }
 
-static bool has_unique_names(const struct profile *profile) {
+static bool has_name_with(const struct profile *profile, const char *part) {
     VECTOR_FOR_EACH (name, &profile->names.strings)
-        if (strstr(*name, ".__uniq."))
+        if (strstr(*name, part))
             return true;
-    return profile->traits.unique_suffixes;
+    return false;
 }
 
 // The two builds must name functions and places alike, and the profile shows how the first did.
 static void match_recorded_build(struct flags *flags, const struct profile *profile) {
     flags_add(&flags->compile, profile->traits.probes ? "-fpseudo-probe-for-profiling"
                                                       : "-fdebug-info-for-profiling");
-    if (has_unique_names(profile))
+    if (profile->traits.unique_suffixes || has_name_with(profile, ".__uniq."))
         flags_add(&flags->compile, "-funique-internal-linkage-names");
+    // Under -g, clang wraps each OpenMP region in a second function, and numbers them differently.
+    if (has_name_with(profile, ".omp_outlined_debug__"))
+        flags_add(&flags->compile, "-g");
     if (profile->traits.flow_sensitive)
         flags_add_llvm(flags, "-enable-fs-discriminator");
 }
 
 static void lay_out_code(struct flags *flags) {
     flags_add_llvm(flags, "-enable-ext-tsp-block-placement");
+    if (flags->plugin_llvm)
+        flags_add_llvm(flags, "-ext-tsp-apply-without-profile=false");
 
     // lld orders sections by call counts unasked, and GNU ld groups them by their prefix.
     flags_add(&flags->compile, "-ffunction-sections");
@@ -34,17 +39,16 @@ static void lay_out_code(struct flags *flags) {
         flags_add(&flags->link, "-Wl,-z,keep-text-section-prefix");
 }
 
-// LLVM warns of splitting by a profile that is not flow-sensitive. The plugin can stop that in the
-// compiler, but not in the linker, so LTO splits only by one that is, and only lld can be told so.
+// Some functions break when they are split, so splitting needs the plugin to exempt them. The driver
+// passes the flag on to an LTO link, where only lld loads the plugin. There LLVM also warns of a
+// profile that is not flow-sensitive, which the plugin can prevent only in the compiler.
 static void split_by_heat(struct flags *flags, const struct profile *profile) {
-    if (profile->traits.flow_sensitive && flags->linker == LINKER_LLD) {
-        flags_add(&flags->both, "-fsplit-machine-functions");
-        if (flags->plugin_llvm >= 22)
-            flags_add(&flags->link, "-Wl,-mllvm,-partition-static-data-sections");
-    } else if (profile->traits.flow_sensitive || flags->plugin_llvm >= 22) {
-        flags_add(&flags->compile, "-Xclang");
-        flags_add(&flags->compile, "-fsplit-machine-functions");
-    }
+    if (flags->linker != LINKER_LLD || flags->plugin_llvm < 22)
+        return;
+    bool splits_at_link = profile->traits.flow_sensitive;
+    flags_add(splits_at_link ? &flags->both : &flags->compile, "-fsplit-machine-functions");
+    flags_add_linker(flags, splits_at_link ? "--mllvm=-partition-static-data-sections"
+                                           : "--mllvm=-split-machine-functions=false");
 }
 
 // Simplifying early would change what probes and flow-sensitive discriminators stand for, and undo
@@ -54,8 +58,7 @@ static void refine_weights(struct flags *flags, const struct profile *profile) {
     if (!flags->plugin_llvm || !TABLE_COUNT(&profile->tables, runs) || traits.probes ||
         traits.flow_sensitive || traits.full_contexts || traits.preinlined)
         return;
-    flags_add(&flags->compile, "-mllvm");
-    flags_add(&flags->compile, "-hearth-weights");
+    flags_add_compiler_llvm(flags, "-hearth-weights");
 }
 
 void flags_for_code(struct flags *flags, const struct profile *profile) {

@@ -1,4 +1,7 @@
 // The flags for one build, as words that are quoted for a shell. Each has a space in front.
+//
+// An option and its value are one word wherever they can be, since build tools drop and reorder
+// words: libtool keeps -mllvm, say, but not what follows it.
 #pragma once
 
 #include "profile/profile.h"
@@ -19,8 +22,15 @@ void flags_deinit(struct flags *flags);
 // Appends one word to one of the three lists.
 PRINTF_LIKE(2) void flags_add(struct buffer *list, const char *format, ...);
 
-// Passes an option to LLVM itself: in the compiler, and in lld, which runs LLVM for LTO.
+// Passes an option to the linker.
+PRINTF_LIKE(2) void flags_add_linker(struct flags *flags, const char *format, ...);
+
+// These pass an option to LLVM itself: in the compiler alone, or also in lld, which runs LLVM for
+// LTO. The plugin's own options are unknown to lld.
+PRINTF_LIKE(2) void flags_add_compiler_llvm(struct flags *flags, const char *format, ...);
 void flags_add_llvm(struct flags *flags, const char *option);
+
+void flags_for_linker(struct flags *flags);
 
 // Code generation for the build that is to be recorded, and for the one that uses its profile.
 void flags_for_recording(struct flags *flags);

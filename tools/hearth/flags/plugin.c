@@ -1,4 +1,4 @@
-// The flags that load the plugin and lay out what it places.
+// The flags that choose the linker, load the plugin and lay out what it places.
 #include "hearth/flags/flags.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -30,6 +30,22 @@ static struct error *find_beside_program(const char *name, char **found) {
         "install llvm-22-dev and build Hearth again, or pass --no-plugin");
 }
 
+// Other linkers reject lld's options, so lld must run even if the build has its own ideas. --ld-path
+// outranks a project's -fuse-ld, and old libtool drops both but passes a response file on.
+void flags_for_linker(struct flags *flags) {
+    static const char *const names[] = {"lld", "bfd", "mold"};
+    flags_add(&flags->link, "-fuse-ld=%s", names[flags->linker]);
+    if (flags->linker != LINKER_LLD)
+        return;
+    flags_add(&flags->link, "--ld-path=ld.lld");
+    SCOPED(freep) char *response_file = NULL;
+    error_free(find_beside_program("lld.flags", &response_file));
+    if (response_file)
+        flags_add(&flags->link, "@%s", response_file);
+    // GNU ld allows what these allow, so builds depend on it.
+    flags_add(&flags->link, "-Wl,--undefined-version,-z,nostart-stop-gc");
+}
+
 struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
     SCOPED(freep) char *plugin = NULL, *script = NULL;
     TRY(find_beside_program("HearthPlugin.so", &plugin));
@@ -39,21 +55,19 @@ struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
     // Before LLVM 22, only -fplugin loads a library in time for its options.
     flags_add(&flags->compile, "-fplugin=%s", plugin);
     flags_add(&flags->compile, "-fpass-plugin=%s", plugin);
-    flags_add(&flags->compile, "-mllvm");
-    flags_add(&flags->compile, "-hearth-profile=%s", profile_path);
+    flags_add_compiler_llvm(flags, "-hearth-profile=%s", profile_path);
     flags_add_llvm(flags, "-enable-vtable-profile-use");
 
     // Without this, LLVM would pack the variables that it guesses are hot, whoever writes them.
     flags_add(&flags->compile, "-fdata-sections");
     if (flags->linker == LINKER_LLD && flags->plugin_llvm >= 22) {
-        flags_add(&flags->link, "-Xlinker"); // -Wl would split the path at a comma
-        flags_add(&flags->link, "--load-pass-plugin=%s", plugin);
-        flags_add(&flags->link, "-Xlinker");
-        flags_add(&flags->link, "--mllvm=-sample-profile-file=%s", profile_path);
+        flags_add_linker(flags, "--load-pass-plugin=%s", plugin);
+        flags_add_linker(flags, "--mllvm=-sample-profile-file=%s", profile_path);
     }
+    // As a default script, it gives way to a project's own, and may be named twice.
     if (flags->linker == LINKER_MOLD)
-        flags_add_llvm(flags, "-hearth-mold");
+        flags_add_compiler_llvm(flags, "-hearth-mold");
     else
-        flags_add(&flags->link, "-T%s", script);
+        flags_add_linker(flags, "--default-script=%s", script);
     return NULL;
 }
