@@ -37,7 +37,7 @@ assert b".data.hot" not in load("app.o")
 # libtool puts the compiler's flags on the link too, and keeps only those that it knows. Before
 # 2.4.7 it does not know -fuse-ld.
 with open(shutil.which("libtool")) as script:
-    text = script.read()
+    text = re.sub(r"(?m)^CC=.*", "CC=clang", script.read())
 for libtool in save("new", text), save("old", text.replace("-fuse-ld=*", "-unknown")):
     tool = ["bash", libtool, "--tag=CC"]
     run(*tool, "--mode=compile", "clang", "-O2", *flags("app.prof", "--compile"), "-c", "app.c")

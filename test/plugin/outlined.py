@@ -3,7 +3,7 @@
 import re
 
 from harness import hearth, save
-from placement import Program, flags, instruction, run
+from placement import Program, flags, run
 from recording import Event, Recording
 
 LOOP = """for (int i = 0; i < limit; i++)
@@ -16,12 +16,14 @@ PRELUDE = "volatile int sink, limit; __attribute__((weak)) void rare(void) {}\n"
 
 
 def record(*arguments, functions):
-    """Samples the multiplication in each function. Returns the messages of the conversion."""
+    """Samples all of each function. Returns the messages of the conversion."""
     run("clang", "-O2", *flags("--record"), *arguments, "-o", "app")
     program, recording = Program("app"), Recording(Event())
     process = recording.load(program)
     for function in functions:
-        process.sample(process.bias + instruction(program, function, "imull")[0], 1000)
+        code = run("llvm-objdump", f"--disassemble-symbols={function}", "app").stdout
+        for address in re.findall(r"(?m)^ +(\w+):", code):
+            process.sample(process.bias + int(address, 16), 100)
     return hearth("convert", recording.write("perf.data"), "-o", "app.prof")[1]
 
 

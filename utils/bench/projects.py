@@ -37,7 +37,7 @@ class Project:
 
 PROJECTS = [
     Project("libpng1.6", "autotools, libtool, shared",
-            "./configure --disable-static && make all pngvalid", ".libs/libpng16.so",
+            "./configure --disable-static && make && make pngvalid", ".libs/libpng16.so",
             "./pngvalid --standard --transform", "make check", r"^PASS: (.*)"),
     Project("libzstd", "Meson, assembly, shared",
             "meson setup out build/meson --buildtype=plain -Dbin_tests=true && ninja -C out",
