@@ -33,10 +33,11 @@ endif()
 message(STATUS "Building the plugin for LLVM ${llvm_version}")
 
 enable_language(CXX)
-file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 add_library(HearthPlugin MODULE ${sources})
 set_target_properties(HearthPlugin PROPERTIES PREFIX "" CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(HearthPlugin PRIVATE .)
 target_include_directories(HearthPlugin SYSTEM PRIVATE ${llvm_include_dir})
 target_compile_options(HearthPlugin PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions;-g1>")
 # LLVM's symbols come from the compiler that loads the plugin. Binding them late lets the wrong
@@ -48,7 +49,7 @@ if(HEARTH_SANITIZE)
   # The compiler has no sanitizer runtime, so the plugin needs plain copies of the libraries.
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS
-       ${lib}/support/*.c ${lib}/profile/*.c ${lib}/layout/*.c)
+       ${lib}/support/*.c ${lib}/profile/*.c ${lib}/analysis/*.c ${lib}/layout/*.c)
   add_library(hearth-layout-plain STATIC ${plain_sources})
   target_include_directories(hearth-layout-plain PUBLIC ${lib})
   target_compile_options(hearth-layout-plain PUBLIC -fno-sanitize=all)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridge.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 #define FOR_EACH_GLOBAL(global, module)                                                            \
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;                                 \

@@ -32,9 +32,9 @@ void mark_profiled_functions(LLVMModuleRef module, const struct plan *plan);
 void keep_fragile_functions_whole(LLVMModuleRef module, const struct plan *plan);
 void keep_labelled_functions_whole(LLVMModuleRef module, const struct plan *plan);
 
-// Keeps the functions that have samples of their own from being inlined, until they are released.
-void hold_sampled_functions(LLVMModuleRef module, const struct plan *plan);
-void release_functions(LLVMModuleRef module);
+// Keeps the functions that have samples of their own from being inlined, until allow_inlining.
+void forbid_early_inlining(LLVMModuleRef module, const struct plan *plan);
+void allow_inlining(LLVMModuleRef module);
 
 // These run last, when the optimiser has made and removed all the globals that it will.
 void annotate_functions(LLVMModuleRef module, const struct plan *plan);

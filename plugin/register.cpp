@@ -2,8 +2,8 @@
 //
 //     clang -O2 -fpass-plugin=HearthPlugin.so -mllvm -hearth-profile=app.prof
 //     opt -load-pass-plugin=HearthPlugin.so -passes=hearth -hearth-profile=app.prof
+#include "code/loader_help.h"
 #include "passes.h"
-#include "weights.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>

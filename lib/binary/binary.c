@@ -1,9 +1,8 @@
 #include "binary/internal.h"
 #include "binary/probes.h"
 #include "binary/symbols.h"
-#include "support/cursor.h"
-
-enum { SMALLEST_PAGE = 4096 };
+#include "support/io/cursor.h"
+#include "support/machine.h"
 
 static int segment_compare(const void *left, const void *right) {
     const struct segment *a = left, *b = right;
@@ -46,7 +45,7 @@ static struct error *read_segments(struct binary *binary) {
     info->is_program = is_program(binary->file, has_interpreter);
     VECTOR_FOR_EACH (segment, &info->segments) {
         if (segment->executable) {
-            info->code_base = align_down(segment->address, SMALLEST_PAGE);
+            info->code_base = align_down(segment->address, SMALL_PAGE);
             return NULL;
         }
     }
@@ -66,7 +65,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->ignore_probes = options && options->ignore_probes;
     binary->addresses_only = options && options->addresses_only;
     binary->dwarf_functions_only = options && options->dwarf_functions_only;
-    binary->like_llvm_profgen = options && options->like_llvm_profgen;
+    binary->quirks = options ? options->quirks : (struct binary_quirks){0};
     TRY(elf_file_open(path, &binary->file));
     binary->info = (struct binary_info){
         .path = binary->file->path,

@@ -9,6 +9,16 @@
 
 struct binary;
 
+// Ways to read a binary that are less true to it, but that another tool's output depends on.
+struct binary_quirks {
+    bool keep_discarded_code; // believe the DWARF that the linker left behind at address 0
+    bool
+        keep_folded_functions; // believe that of each function which the linker folded into another
+    bool keep_skeleton_copies; // of split DWARF's functions
+    bool keep_coroutines_apart; // do not name the parts of a coroutine after the whole
+    bool keep_section_symbols;
+};
+
 struct binary_options {
     const char *debug_binary;  // where the DWARF is; null to search the usual places
     const char *sysroot;       // searched before the host's root, or null
@@ -17,9 +27,7 @@ struct binary_options {
     bool addresses_only;       // no source will be asked for, so line tables need not exist
     bool dwarf_functions_only; // even with probes, take no function from the symbol table
 
-    // Take DWARF that describes no code of its own for more code, as llvm-profgen does: that of
-    // discarded and of folded functions, and the copies in the skeletons of split DWARF.
-    bool like_llvm_profgen;
+    struct binary_quirks quirks;
 };
 
 struct segment {

@@ -1,7 +1,7 @@
 #include "binary/elf_file.h"
 
-#include "support/cursor.h"
-#include "support/file.h"
+#include "support/io/cursor.h"
+#include "support/io/file.h"
 
 #include <sys/stat.h>
 #include <zstd.h>

@@ -3,11 +3,11 @@
 // DWARF has other names than the symbols, as C++ does under -gline-tables-only, is every unit read.
 #include "binary/functions.h"
 
+#include "binary/dwarf/units.h"
 #include "binary/internal.h"
 #include "binary/probes.h"
 #include "binary/symbols.h"
-#include "binary/units.h"
-#include "support/names.h"
+#include "support/containers/names.h"
 
 DEFINE_MAP(function_index, struct text, struct function *, text_hash, text_equal);
 DEFINE_MAP(range_index, struct text, struct function_ranges, text_hash, text_equal);
@@ -176,7 +176,7 @@ static void gather_from_all_units(struct binary *binary, struct function *functi
         range_index_find(&table->all_ranges, text_from(function->name));
     function->pieces.count = 0;
     for (size_t i = 0; named && i < named->count; i++)
-        if (binary->like_llvm_profgen || !has_piece(function, named->items[i]->start))
+        if (binary->quirks.keep_folded_functions || !has_piece(function, named->items[i]->start))
             VECTOR_PUSH(&function->pieces, *named->items[i]);
     gather_by_symbols(binary, function);
 }
@@ -198,7 +198,7 @@ static struct function *function_new(struct binary *binary, struct function_rang
     function->name = piece.name;
     gather_by_symbols(binary, function);
     if (!has_piece(function, piece.start) ||
-        (binary->like_llvm_profgen && binary_units_overlap(binary)))
+        (binary->quirks.keep_folded_functions && binary_units_overlap(binary)))
         gather_from_all_units(binary, function);
     function->is_misnamed = table->symbol_pieces.count && is_misnamed(binary, function);
     return function;

@@ -19,10 +19,6 @@ const struct function_range *binary_function_range_at(struct binary *binary, uin
 void binary_all_function_ranges(struct binary *binary, unsigned threads,
                                 struct function_ranges *ranges);
 
-// Appends every piece of every function in the unit that holds `address`.
-void binary_unit_function_ranges(struct binary *binary, uint64_t address,
-                                 struct function_ranges *ranges);
-
 // The same for all addresses of one unit, and 0 outside any.
 size_t binary_unit_number_at(struct binary *binary, uint64_t address);
 
@@ -77,7 +73,7 @@ struct source_place {
 };
 
 // llvm-profgen writes 1 for the source of a call from another binary, and then looks that address
-// up. With `like_llvm_profgen` it has a place, if the DWARF of discarded code covers it.
+// up. With `keep_discarded_code` it has a place, if the DWARF of discarded code covers it.
 enum { DISCARDED_ADDRESS = 1 };
 
 // Null where there is no debug information. Another place follows, at least to mark the end.

@@ -10,7 +10,8 @@ struct binary {
     struct elf_file *file;
     char *sysroot; // empty for none
     char *package; // or null
-    bool ignore_probes, addresses_only, dwarf_functions_only, like_llvm_profgen;
+    bool ignore_probes, addresses_only, dwarf_functions_only;
+    struct binary_quirks quirks;
 
     struct once debug_file_found;
     struct elf_file *separate_debug_file;

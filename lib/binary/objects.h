@@ -4,7 +4,7 @@
 // with no symbol belong to a string literal, or else to what is left of their section.
 #pragma once
 
-#include "binary/variables.h"
+#include "binary/dwarf/variables.h"
 #include "support/access.h"
 
 struct data_object {

@@ -8,8 +8,9 @@
 
 #include "binary/internal.h"
 #include "binary/symbols.h"
-#include "support/cursor.h"
-#include "support/map.h"
+#include "support/containers/map.h"
+#include "support/guid.h"
+#include "support/io/cursor.h"
 
 enum {
     KIND_MASK = 0x0f,
@@ -53,10 +54,6 @@ static const struct elf_file *probe_file(struct binary *binary) {
 
 bool binary_has_probes(struct binary *binary) {
     return probe_file(binary);
-}
-
-static uint64_t guid_of(struct text name) {
-    return hash_md5(name.data, name.size);
 }
 
 static void want_function(struct probe_reader *reader, struct binary *binary,

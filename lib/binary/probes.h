@@ -3,7 +3,7 @@
 #pragma once
 
 #include "binary/functions.h"
-#include "support/arena.h"
+#include "support/containers/arena.h"
 
 bool binary_has_probes(struct binary *binary);
 

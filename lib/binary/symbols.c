@@ -1,7 +1,7 @@
 #include "binary/symbols.h"
 
 #include "binary/internal.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 struct symbol_table {
     struct once read;
@@ -105,8 +105,8 @@ const struct symbols *binary_symbols(struct binary *binary) {
     if (once_begin(&table->read)) {
         const struct elf_file *file = file_with_symbol_table(binary);
         if (file)
-            read_symbols(file, elf_file_section(file, ".symtab"), binary->like_llvm_profgen,
-                         &table->symbols);
+            read_symbols(file, elf_file_section(file, ".symtab"),
+                         binary->quirks.keep_section_symbols, &table->symbols);
         else
             read_symbols(binary->file, elf_file_section(binary->file, ".dynsym"), false,
                          &table->symbols);

@@ -3,7 +3,8 @@
 
 #include "layout/plan.h"
 #include "profile/object_key.h"
-#include "support/names.h"
+#include "support/containers/names.h"
+#include "support/guid.h"
 
 static inline uint64_t key_of_object(struct text object_key) {
     return text_hash(object_key);
@@ -11,8 +12,7 @@ static inline uint64_t key_of_object(struct text object_key) {
 
 // LLVM's GUID, which is all that a profile with MD5 names has.
 static inline uint64_t key_of_function(struct text symbol) {
-    symbol = symbol_undecorated(symbol);
-    return hash_md5(symbol.data, symbol.size);
+    return guid_of(symbol_undecorated(symbol));
 }
 
 static inline uint64_t key_of_tables(uint64_t function_key) {

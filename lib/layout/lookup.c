@@ -1,7 +1,7 @@
 // Finds what a plan says about something in the program that is being compiled.
 #include "layout/keys.h"
 #include "layout/plan.h"
-#include "support/path.h"
+#include "support/io/path.h"
 
 #define FIND_KEY(vector, key)                                                                      \
     ((vector)->count ? bsearch(&(key), (vector)->items, (vector)->count, sizeof(*(vector)->items), \

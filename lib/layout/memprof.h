@@ -3,7 +3,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
 
 // Fails if the profile has no access to an object that the format can name.

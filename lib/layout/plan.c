@@ -25,7 +25,7 @@ struct vtable_site_key {
 
 DEFINE_BYTES_MAP(vtable_counts, struct vtable_site_key, uint64_t);
 
-static uint64_t guid_of(const struct profile *profile, struct name name) {
+static uint64_t function_key(const struct profile *profile, struct name name) {
     struct text text = text_from(names_string(&profile->names, name));
     uint64_t guid;
     return profile->traits.md5_names && text_to_decimal(text, &guid) ? guid : key_of_function(text);
@@ -36,7 +36,7 @@ static void count_vtables(const struct profile *profile, const struct samples *s
                           struct vtable_counts *counts) {
     enum { FLOW_SENSITIVE_BASE_MASK = 0xff };
     VECTOR_FOR_EACH (site, &samples->vtable_sites) {
-        uint64_t function = guid_of(profile, samples->name);
+        uint64_t function = function_key(profile, samples->name);
         struct vtable_site_key anywhere = {.key = key_of_every_line(function)};
         struct vtable_site_key key = {
             .key = key_of_line(function, site->at.line),
@@ -45,7 +45,7 @@ static void count_vtables(const struct profile *profile, const struct samples *s
         if (profile->traits.flow_sensitive)
             key.discriminator &= FLOW_SENSITIVE_BASE_MASK;
         VECTOR_FOR_EACH (vtable, &site->vtables) {
-            key.vtable = anywhere.vtable = guid_of(profile, vtable->name);
+            key.vtable = anywhere.vtable = function_key(profile, vtable->name);
             count_add(vtable_counts_slot(counts, key), vtable->count);
             count_add(vtable_counts_slot(counts, anywhere), vtable->count);
         }
@@ -74,13 +74,14 @@ static void plan_code(struct plan *plan, const struct profile *profile) {
     SCOPED(u64_map_deinit) struct u64_map totals = {0}, reached = {0};
     SCOPED(vtable_counts_deinit) struct vtable_counts vtables = {0};
     VECTOR_FOR_EACH (root, &profile->roots) {
-        count_add(u64_map_slot(&totals, guid_of(profile, root->samples->name)),
+        count_add(u64_map_slot(&totals, function_key(profile, root->samples->name)),
                   root->samples->total);
         count_vtables(profile, root->samples, &vtables);
         find_reached(profile, root->samples, &reached);
     }
     MAP_FOR_EACH (name, &reached)
-        VECTOR_PUSH(&plan->reached, (struct bare_key){guid_of(profile, (struct name){name->key})});
+        VECTOR_PUSH(&plan->reached,
+                    (struct bare_key){function_key(profile, (struct name){name->key})});
     VECTOR_SORT(&plan->reached, key_compare);
     MAP_FOR_EACH (total, &totals)
         if (total->value)

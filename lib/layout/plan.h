@@ -6,8 +6,7 @@
 #pragma once
 
 #include "profile/profile.h"
-
-enum { CACHE_LINE = 64, SMALL_PAGE = 4096 };
+#include "support/machine.h"
 
 // How threads use an object.
 enum sharing {

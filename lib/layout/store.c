@@ -2,7 +2,7 @@
 #include "layout/store.h"
 
 #include "profile/format/sections.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 // Raise this with any change to the entries, or to the decisions that they hold.
 enum { PLAN_VERSION = 3 };

@@ -2,7 +2,7 @@
 
 #include "profile/format/binary.h"
 #include "profile/format/text.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 struct error *profile_encode(const struct profile *profile, const struct write_options *options,
                              struct buffer *out) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
 
 enum profile_format { PROFILE_EXTBINARY, PROFILE_TEXT, PROFILE_BINARY };

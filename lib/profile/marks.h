@@ -6,7 +6,7 @@
 // its first, with a bit for each line that has code.
 #pragma once
 
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 
 #define MARKS_SECTION ".hearth.profiled"
 

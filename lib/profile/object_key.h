@@ -7,7 +7,7 @@
 //     <.rodata>                   whatever else is in a section
 #pragma once
 
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 
 // Drops what LTO and symbol versioning add: ".llvm.123", "@GLIBC_2.2.5".
 struct text symbol_undecorated(struct text symbol);

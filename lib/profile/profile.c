@@ -141,7 +141,5 @@ void profile_deinit(struct profile *profile) {
 uint64_t profile_guid(const struct profile *profile, struct name name) {
     struct text text = text_from(names_string(&profile->names, name));
     uint64_t guid;
-    return profile->traits.md5_names && text_to_decimal(text, &guid)
-               ? guid
-               : hash_md5(text.data, text.size);
+    return profile->traits.md5_names && text_to_decimal(text, &guid) ? guid : guid_of(text);
 }

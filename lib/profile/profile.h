@@ -8,7 +8,8 @@
 // moves. Counts saturate. One thread at a time may change a profile.
 #pragma once
 
-#include "profile/tables.h"
+#include "profile/tables/tables.h"
+#include "support/guid.h"
 
 // Readers refuse deeper inlining, which bounds every walk of the forest.
 enum { PROFILE_MOST_DEPTH = 1000 };

@@ -3,7 +3,7 @@
 
 #include "analysis/sufficiency.h"
 #include "binary/elf_file.h"
-#include "input/sample.h"
+#include "perf/sample.h"
 #include "record/process/mappings.h"
 #include "support/split_half.h"
 

@@ -1,6 +1,6 @@
 #include "record/job.h"
 
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 // A port supplies these functions; x86/ is the only one so far.
 #pragma once
 
-#include "input/burst.h"
+#include "perf/burst.h"
 #include "record/process/memory.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 #include "record/perf_writer.h"
 
-#include "input/burst.h"
-#include "support/file.h"
+#include "perf/burst.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

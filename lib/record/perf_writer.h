@@ -4,7 +4,7 @@
 // whenever the recorder dies or the disk fills.
 #pragma once
 
-#include "input/sample.h"
+#include "perf/sample.h"
 #include "record/process/mappings.h"
 #include "support/build_id.h"
 #include "support/error.h"

@@ -2,7 +2,7 @@
 
 #include "binary/probes.h"
 #include "profile/marks.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 #include <inttypes.h>
 
@@ -32,7 +32,7 @@ static struct name profile_name(const struct profile *profile, const char *funct
     struct text text = text_from(function ? function : "");
     if (!profile->traits.md5_names)
         return names_find(&profile->names, text);
-    SCOPED(freep) char *guid = xasprintf("%" PRIu64, hash_md5(text.data, text.size));
+    SCOPED(freep) char *guid = xasprintf("%" PRIu64, guid_of(text));
     return names_find(&profile->names, text_from(guid));
 }
 

@@ -1,6 +1,6 @@
 #include "report/contention.h"
 
-enum { LINE_SIZE = 64 };
+#include "support/machine.h"
 
 // An access, on the line where it starts.
 struct touch {
@@ -17,8 +17,8 @@ struct touch_span {
 };
 
 struct byte_counts {
-    uint64_t touches[LINE_SIZE], writes[LINE_SIZE];
-    struct name owners[LINE_SIZE];
+    uint64_t touches[CACHE_LINE], writes[CACHE_LINE];
+    struct name owners[CACHE_LINE];
 };
 
 // The heaviest access so far, whose rival is looked for only at the end.
@@ -41,10 +41,10 @@ static struct touch touch_of(const struct profile *profile, struct name build,
     const struct placement_row *placement =
         TABLE_FIND(&profile->tables, placements, .build_id = build, .object = access->object);
     uint64_t address = (placement ? placement->address : 0) + access->offset;
-    uint8_t first = address % LINE_SIZE;
+    uint8_t first = address % CACHE_LINE;
     return (struct touch){access, placement ? (struct name){0} : access->object,
-                          address / LINE_SIZE, first,
-                          min_u64(first + max_u64(access->size, 1), LINE_SIZE)};
+                          address / CACHE_LINE, first,
+                          min_u64(first + max_u64(access->size, 1), CACHE_LINE)};
 }
 
 static int compare_lines(const struct touch *a, const struct touch *b) {
@@ -79,7 +79,7 @@ static void judge_touch(struct verdicts *verdicts, const struct touch *touch,
                         const struct byte_counts *own) {
     const struct access_row *access = touch->access;
     struct candidate worst[CONFLICT_KIND_COUNT] = {0};
-    for (unsigned byte = 0; byte < LINE_SIZE; byte++) {
+    for (unsigned byte = 0; byte < CACHE_LINE; byte++) {
         bool overlaps = byte >= touch->first && byte < touch->end;
         if (!overlaps && own->touches[byte])
             continue;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
 
 // For KCachegrind and callgrind_annotate.

@@ -4,8 +4,8 @@
 #include "profile/order.h"
 #include "report/call_tree.h"
 #include "report/export.h"
-#include "support/demangle.h"
-#include "support/quote.h"
+#include "support/text/demangle.h"
+#include "support/text/quote.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "report/call_tree.h"
 #include "report/export.h"
-#include "support/demangle.h"
-#include "support/quote.h"
+#include "support/text/demangle.h"
+#include "support/text/quote.h"
 
 #include <inttypes.h>
 

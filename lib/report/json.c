@@ -1,6 +1,6 @@
 #include "report/json.h"
 
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 #include <stdio.h>
 

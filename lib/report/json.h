@@ -1,7 +1,7 @@
 // Building and reading JSON with json-c. A value belongs to the object or list that it was added to.
 #pragma once
 
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 
 #include <json-c/json.h>
 

@@ -1,7 +1,7 @@
 #include "report/object_index.h"
 
-#include "binary/fields.h"
-#include "convert/data_keys.h"
+#include "binary/dwarf/fields.h"
+#include "generate/data/data_keys.h"
 
 struct found_object {
     uint64_t address, size;

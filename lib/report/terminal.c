@@ -160,7 +160,7 @@ static void print_objects(const struct printer *printer) {
 static void print_page(const struct printer *printer, json_object *page) {
     char marks[] = "................................................................";
     JSON_FOR_EACH (line, json_member(page, "lines"))
-        marks[json_count(line, "address") / CACHE_LINE_SIZE % strlen(marks)] =
+        marks[json_count(line, "address") / CACHE_LINE % strlen(marks)] =
             json_count(line, "writes") ? 'W' : 'r';
     print_line(printer, "  %10" PRIx64 "  %s", json_count(page, "address"), marks);
 }

@@ -1,6 +1,6 @@
 #include "report/text_table.h"
 
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // The identity that a linker gives one build of a binary.
 #pragma once
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 // Recordings hold at most 20 bytes, so a longer ID is cut to that.
 enum { BUILD_ID_MOST_BYTES = 20 };

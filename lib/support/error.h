@@ -2,7 +2,7 @@
 // result once. A warning is the same kind of object, put on a list instead of returned.
 #pragma once
 
-#include "support/vector.h"
+#include "support/containers/vector.h"
 
 struct error {
     char *message; // lower case; names the file and the values seen

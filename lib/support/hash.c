@@ -1,6 +1,6 @@
 #include "support/hash.h"
 
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 #include <md5.h>
 #define XXH_INLINE_ALL

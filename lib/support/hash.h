@@ -16,5 +16,5 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
 // XXH3, 64 bits.
 uint64_t hash_bytes(const void *bytes, size_t size);
 
-// The first eight bytes of the MD5 digest, little-endian: LLVM's GUID of a name.
+// The first eight bytes of the MD5 digest, little-endian.
 uint64_t hash_md5(const void *bytes, size_t size);

@@ -4,7 +4,7 @@
 // about twice as much as their sum differs from an endless recording.
 #pragma once
 
-#include "support/map.h"
+#include "support/containers/map.h"
 
 struct halves {
     uint64_t weights[2];

@@ -1,7 +1,7 @@
 // What the parts of the tally share.
 #pragma once
 
-#include "tally/catalog.h"
+#include "tally/spaces/catalog.h"
 
 struct tally {
     struct tally_options options;

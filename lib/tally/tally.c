@@ -1,8 +1,8 @@
-#include "input/scan.h"
+#include "perf/scan.h"
 #include "support/workers.h"
-#include "tally/counter.h"
+#include "tally/account/reading.h"
+#include "tally/counting/counter.h"
 #include "tally/internal.h"
-#include "tally/reading.h"
 
 #include <inttypes.h>
 
@@ -151,7 +151,7 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
                                      bool takes_data) {
     SCOPED(recording_closep) struct recording *recording = NULL;
     TRY(recording_open(input, tally->options.warnings, &recording));
-    recording->keep_all_branches = tally->options.like_llvm_profgen;
+    recording->keep_all_branches = tally->options.quirks.trust_all_branches;
     SCOPED(reading_deinit) struct reading reading = {.catalog = &tally->catalog,
                                                      .recording = recording};
     SCOPED(pass_deinit) struct pass pass = {
@@ -163,15 +163,16 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
             tally->options.on_mapping(change->name, change->start);
     warn_of_gaps(&reading);
     TRY(reading_choose_events(&reading));
-    reading_judge_modules(&reading);
+    reading_verify_modules(&reading);
     reading_settle(&reading);
     add_reading(tally, &reading);
     return NULL;
 }
 
 struct error *tally_add(struct tally *tally, struct stream *input) {
-    return error_wrap(count_recording(tally, input, true, !tally->options.like_llvm_profgen), "%s",
-                      input->name);
+    return error_wrap(
+        count_recording(tally, input, true, !tally->options.quirks.only_branch_stacks), "%s",
+        input->name);
 }
 
 struct error *tally_add_accesses(struct tally *tally, struct stream *input) {
@@ -209,11 +210,12 @@ static void choose_targets(struct tally *tally) {
 
 struct error *tally_finish(struct tally *tally) {
     choose_targets(tally);
-    if (!tally->targets.count || (tally->options.like_llvm_profgen && !tally->has_branch_stacks))
+    if (!tally->targets.count ||
+        (tally->options.quirks.only_branch_stacks && !tally->has_branch_stacks))
         return explain_no_samples(tally);
     VECTOR_FOR_EACH (entry, &tally->targets) {
         struct candidate *candidate = *entry;
-        if (candidate->has_code_samples || tally->options.like_llvm_profgen)
+        if (candidate->has_code_samples || tally->options.quirks.only_branch_stacks)
             continue;
         candidate->target.counts.ips = candidate->data_ips;
         candidate->data_ips = (struct u64_map){0};

@@ -4,9 +4,17 @@
 // A tally owns its binaries. It reads on several threads, but is called from one.
 #pragma once
 
-#include "input/stream.h"
-#include "support/drop_reason.h"
-#include "tally/unwinder.h"
+#include "execution/run.h"
+#include "support/io/stream.h"
+#include "tally/counting/unwinder.h"
+
+// Ways to count that are less true to the recording, but that another tool's output depends on.
+struct tally_quirks {
+    bool only_branch_stacks;   // take those of every event, and no other kind of sample
+    bool ignore_periods;       // every sample weighs the same
+    bool trust_all_branches;   // use filtered and damaged branch stacks, and pair across their gaps
+    bool trust_link_addresses; // a binary with no recorded mapping lies where it was linked
+};
 
 // All zero finds the recorded program by itself, and takes every sample in it.
 struct tally_options {
@@ -21,23 +29,10 @@ struct tally_options {
     uint64_t first_time, last_time; // in nanoseconds; a `last_time` of 0 means the end
 
     enum stack_use stack_use;
-    bool like_llvm_profgen; // ignore periods, take all events, and pair branches as it does
+    struct tally_quirks quirks;
     unsigned threads;
     void (*on_mapping)(const char *path, uint64_t start); // or null; called for each, in order
     struct warnings *warnings;
-};
-
-struct account {
-    uint64_t samples, used;
-    uint64_t dropped[DROP_REASON_COUNT];
-};
-
-// One recording's share in one binary.
-struct run {
-    uint64_t id;
-    const char *method, *event;
-    struct account account;
-    uint64_t branches, lost;
 };
 
 struct target {
@@ -56,7 +51,7 @@ DEFINE_GUARD(struct tally, tally_close)
 // Counts one recording: perf.data, `perf script` text or `perf report -D` text.
 MUST_USE struct error *tally_add(struct tally *tally, struct stream *input);
 
-// As above, for its data accesses alone. With `like_llvm_profgen`, tally_add leaves those out.
+// As above, for its data accesses alone. With `only_branch_stacks`, tally_add leaves those out.
 MUST_USE struct error *tally_add_accesses(struct tally *tally, struct stream *input);
 
 // Settles the targets. Fails, with the likeliest cause, if no sample was used.

@@ -3,7 +3,6 @@
 hearth_sources(targets targets)
 add_library(fuzz-support OBJECT fuzz.c)
 target_include_directories(fuzz-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(fuzz-support PUBLIC -UNDEBUG)
 target_link_libraries(fuzz-support PUBLIC hearth-all)
 
 foreach(source ${targets})

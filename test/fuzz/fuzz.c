@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
 // An input is always a plain file that the tools take too, so its size picks among the options.
 #pragma once
 
-#include "convert/code.h"
+#include "generate/code.h"
 #include "profile/io.h"
 
 #include <assert.h>

@@ -10,7 +10,7 @@
 #include "common/diagnostics.h"
 #include "layout/store.h"
 #include "profile/format/binary.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <getopt.h>
 #include <inttypes.h>

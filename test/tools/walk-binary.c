@@ -4,7 +4,7 @@
 // usage: walk-binary BINARY [--seed N] [--samples N] [--stacks] [--noise PERCENT] [--accesses FILE]
 //                           [--name PATH]
 #include "binary/symbols.h"
-#include "input/sample.h"
+#include "perf/sample.h"
 #include "support/hash.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
 // RUN: %unit/layout
 #include "layout/plan.h"
-#include "support/path.h"
+#include "support/io/path.h"
 #include "unit.h"
 
 struct scene {

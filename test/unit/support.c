@@ -1,8 +1,8 @@
 // RUN: %unit/support
-#include "support/buffer.h"
-#include "support/cursor.h"
+#include "support/containers/buffer.h"
+#include "support/containers/names.h"
 #include "support/error.h"
-#include "support/names.h"
+#include "support/io/cursor.h"
 #include "unit.h"
 
 UNIT_TEST(leb128_survives_a_round_trip) {

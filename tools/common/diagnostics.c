@@ -1,6 +1,6 @@
 #include "common/diagnostics.h"
 
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 #include <stdio.h>
 #include <time.h>

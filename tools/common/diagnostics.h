@@ -1,7 +1,7 @@
 // How the tools print errors, warnings and progress. All of it goes to standard error.
 #pragma once
 
-#include "input/stream.h"
+#include "support/io/stream.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 

@@ -1,10 +1,12 @@
 // A drop-in llvm-profgen: its options in, its profile out.
 #include "common/diagnostics.h"
-#include "convert/density.h"
-#include "convert/unsymbolized.h"
+#include "generate/density.h"
+#include "generate/unsymbolized.h"
 #include "hearth-profgen/options.h"
+#include "hearth-profgen/quirks.h"
 #include "profile/summary.h"
-#include "support/file.h"
+#include "support/io/file.h"
+#include "support/machine.h"
 #include "tally/tally.h"
 
 #include <inttypes.h>
@@ -16,11 +18,12 @@ struct job {
     uint32_t pid;
     struct tally *tally;   // null without a recording
     struct binary *binary; // the tally's, if there is one
-    const struct counts *counts;
+    struct execution execution;
     struct profile profile;
 };
 
 static void job_deinit(struct job *job) {
+    execution_deinit(&job->execution);
     profile_deinit(&job->profile);
     if (!job->tally)
         binary_close(job->binary);
@@ -72,7 +75,8 @@ static struct error *count_samples(struct job *job) {
             .pids = &job->pid,
             .pid_count = options->pid >= 0,
             .stack_use = options->ignore_stacks ? STACKS_FILTER : STACKS_CONTEXTS,
-            .like_llvm_profgen = recording_path(options),
+            .quirks =
+                recording_path(options) ? llvm_profgen_tally_quirks : (struct tally_quirks){0},
             .on_mapping = options->show_mappings ? print_mapping : NULL,
             .warnings = &job->warnings,
         },
@@ -82,19 +86,17 @@ static struct error *count_samples(struct job *job) {
     TRY(tally_finish(job->tally));
     warn_of_drops(job);
     job->binary = tally_target(job->tally, 0)->binary;
-    job->counts = &tally_target(job->tally, 0)->counts;
+    job->execution = execution_of(job->binary, &tally_target(job->tally, 0)->counts, 0);
     return NULL;
 }
 
 static struct error *open_binary(struct job *job) {
-    static const struct counts none;
-    job->counts = &none;
     TRY(binary_open(job->options.binary, &job->options.binary_options, &job->binary));
+    job->execution.binary = job->binary;
     return binary_check_convertible(job->binary);
 }
 
 static uint64_t address_base(const struct job *job) {
-    enum { PAGE = 4096 };
     const struct binary_info *info = binary_info(job->binary);
     if (!job->options.use_offset)
         return 0;
@@ -102,14 +104,14 @@ static uint64_t address_base(const struct job *job) {
         return info->code_base;
     // llvm-profgen passes over a segment in the first page, and the two must read each other's files.
     VECTOR_FOR_EACH (segment, &info->segments)
-        if (segment->address >= PAGE)
-            return align_down(segment->address, PAGE);
+        if (segment->address >= SMALL_PAGE)
+            return align_down(segment->address, SMALL_PAGE);
     return 0;
 }
 
 static struct error *write_unsymbolized(const struct job *job) {
     SCOPED(buffer_deinit) struct buffer text = {0};
-    unsymbolized_encode(job->binary, job->counts, &job->options.code, address_base(job), &text);
+    unsymbolized_encode(&job->execution, &job->options.code, address_base(job), &text);
     return file_replace(job->options.output, buffer_text(&text));
 }
 
@@ -117,14 +119,14 @@ static struct error *make_profile(struct job *job) {
     const struct options *options = &job->options;
     if (options->profile) {
         TRY(profile_read(&job->profile, options->profile));
-        return convert_code_again(job->binary, &options->code, &job->profile);
+        return generate_code_again(&job->execution, &options->code, &job->profile);
     }
     if (!options->unsymbolized)
-        return convert_code(job->binary, job->counts, &options->code, &job->profile);
+        return generate_code(&job->execution, &options->code, &job->profile);
     SCOPED(buffer_deinit) struct buffer text = {0};
     TRY(file_read(options->unsymbolized, &text));
-    return error_wrap(convert_unsymbolized(job->binary, buffer_text(&text), address_base(job),
-                                           &job->counts->accesses, &options->code, &job->profile),
+    return error_wrap(generate_from_unsymbolized(&job->execution, buffer_text(&text),
+                                                 address_base(job), &options->code, &job->profile),
                       "%s", options->unsymbolized);
 }
 

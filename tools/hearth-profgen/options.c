@@ -3,6 +3,7 @@
 #include "hearth-profgen/options.h"
 
 #include "common/diagnostics.h"
+#include "hearth-profgen/quirks.h"
 #include "profile/summary.h"
 
 #include <errno.h>
@@ -150,7 +151,7 @@ static struct settings settings_default(void) {
                     .use_offset = true,
                     .least_density = 50,
                     .density_cutoff = SUMMARY_HOT_CUTOFF,
-                    .binary_options.like_llvm_profgen = true,
+                    .binary_options.quirks = llvm_profgen_binary_quirks,
                     .code = code_options_default(),
                     .write.omit_tables = true},
         .format = "extbinary",

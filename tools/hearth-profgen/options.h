@@ -1,7 +1,7 @@
 // llvm-profgen's command line.
 #pragma once
 
-#include "convert/code.h"
+#include "generate/code.h"
 #include "profile/io.h"
 
 struct options {

@@ -2,7 +2,7 @@
 
 #include "common/diagnostics.h"
 #include "report/json.h"
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -12,6 +12,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE HEARTH_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${HEARTH_WERROR}>:-Werror>
                     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes;-Wvla>")
+# Assertions stay on: stopping is better than writing a wrong profile.
+add_compile_options(-UNDEBUG)
 add_link_options(LINKER:--as-needed)
 if(HEARTH_SANITIZE)
   add_compile_options(-fsanitize=${HEARTH_SANITIZE} -fno-sanitize-recover=all

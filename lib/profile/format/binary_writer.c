@@ -184,7 +184,7 @@ static struct new_section names_section(const struct binary_writer *writer) {
         else if (traits->md5_names && text_to_decimal(text, &guid))
             buffer_put_u64(&section.bytes, guid);
         else
-            buffer_put_u64(&section.bytes, hash_md5(text.data, text.size));
+            buffer_put_u64(&section.bytes, guid_of(text));
     }
     return section;
 }

@@ -1,7 +1,7 @@
 #include "profile/format/sections.h"
 
-#include "support/file.h"
 #include "support/hash.h"
+#include "support/io/file.h"
 
 #include <inttypes.h>
 #include <zlib.h>

@@ -2,9 +2,9 @@
 // types that they do not know, which is where Hearth's tables go. See docs/profile-format.md.
 #pragma once
 
-#include "support/buffer.h"
-#include "support/cursor.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
+#include "support/io/cursor.h"
 
 #define MAGIC_EXTBINARY UINT64_C(0x5350524f46343204) // "SPROF42", then the format
 #define MAGIC_BINARY UINT64_C(0x5350524f463432ff)

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "profile/order.h"
-#include "support/buffer.h"
-#include "support/cursor.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
+#include "support/io/cursor.h"
 
 // Raised only for a change that older readers would misread. New tables and columns are not one.
 enum { TABLE_FORMAT_VERSION = 1 };

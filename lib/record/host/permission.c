@@ -1,7 +1,7 @@
 #include "record/host/permission.h"
 
 #include "record/process/proc.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "record/pause/timer.h"
 
 #include "record/clock.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

@@ -9,7 +9,7 @@
 #include "record/process/activity.h"
 #include "record/process/mappings.h"
 #include "record/process/proc.h"
-#include "support/map.h"
+#include "support/containers/map.h"
 
 // What a thread has lately been seen to do, which decides whether it may be stopped.
 struct conduct {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "support/access.h"
-#include "support/names.h"
+#include "support/containers/names.h"
 
 #include <sys/types.h>
 

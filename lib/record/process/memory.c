@@ -1,6 +1,6 @@
 #include "record/process/memory.h"
 
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "record/process/proc.h"
 
-#include "support/file.h"
 #include "support/hash.h"
+#include "support/io/file.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // Reading /proc, where any file may vanish at any moment.
 #pragma once
 
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
 
 #include <sys/types.h>

@@ -1,7 +1,7 @@
 #include "record/process/unwind.h"
 
 #include "record/process/mapped_file.h"
-#include "support/map.h"
+#include "support/containers/map.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "record/x86/operation.h"
-#include "support/arena.h"
+#include "support/containers/arena.h"
 
 // A straight run of instructions. The last operation ends it, and only that can branch.
 struct block {

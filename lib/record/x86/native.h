@@ -7,7 +7,7 @@
 #pragma once
 
 #include "record/x86/cpu.h"
-#include "support/map.h"
+#include "support/containers/map.h"
 
 #include <Zydis/Zydis.h>
 

@@ -105,7 +105,7 @@ static void find_layout(const struct subject *subject, json_object *findings) {
                     " page%s to %" PRIu64 " on %" PRIu64 ".",
                     lines, plural(lines), pages, plural(pages), json_count(after, "cache_lines"),
                     json_count(after, "pages"));
-    else if (pages > 2 && json_real(before, "bytes") < scattered_share * CACHE_LINE_SIZE * lines)
+    else if (pages > 2 && json_real(before, "bytes") < scattered_share * CACHE_LINE * lines)
         add_finding(findings, "layout",
                     "%" PRIu64 " touched bytes are spread over %" PRIu64 " cache lines on %" PRIu64
                     " pages. The plugin packs those that are variables or literals.",

@@ -1,7 +1,7 @@
 // The pages and cache lines that the static accesses fall on, in one binary or in two.
 #include "report/views/access_groups.h"
 
-enum { PAGE_SIZE = 4096, MOST_ACCESS_SIZE = 512, MOST_OBJECTS_NAMED = 8 };
+enum { MOST_ACCESS_SIZE = 512, MOST_OBJECTS_NAMED = 8 };
 
 struct layout {
     const char *role, *binary;
@@ -31,8 +31,8 @@ static bool locate(const struct subject *subject, const struct layout *layout, s
 
 static void add_pieces(struct pieces *pieces, const struct access_group *group, uint64_t address) {
     for (uint64_t left = min_u64(max_u64(group->key.size, 1), MOST_ACCESS_SIZE); left;) {
-        uint64_t start = address % CACHE_LINE_SIZE, size = min_u64(left, CACHE_LINE_SIZE - start);
-        uint64_t bytes = UINT64_MAX >> (CACHE_LINE_SIZE - size) << start;
+        uint64_t start = address % CACHE_LINE, size = min_u64(left, CACHE_LINE - start);
+        uint64_t bytes = UINT64_MAX >> (CACHE_LINE - size) << start;
         VECTOR_PUSH(pieces, (struct piece){address - start, bytes, group});
         address += size;
         left -= size;
@@ -87,7 +87,7 @@ static void set_map(const struct subject *subject, json_object *view, const stru
     uint64_t pages = 0, lines = 0, bytes = 0;
     for (size_t next = 0; next < pieces->count; lines++) {
         struct line line = line_from(pieces->items + next, pieces->items + pieces->count);
-        uint64_t page = align_down(line.first->line, PAGE_SIZE);
+        uint64_t page = align_down(line.first->line, SMALL_PAGE);
         if (!next || line.first[-1].line < page) {
             pages++;
             page_lines = subject_rows(subject, lines + 1) > lines ? append_page(map, page) : NULL;

@@ -1,7 +1,7 @@
 // Source lines with their counts, file by file, and the text around them where it can be read.
 #include "report/views/views.h"
-#include "support/file.h"
-#include "support/path.h"
+#include "support/io/file.h"
+#include "support/io/path.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 // The members that rows of several views have in common.
 #include "report/views/views.h"
-#include "support/demangle.h"
+#include "support/text/demangle.h"
 
 int compare_name_counts(const void *left, const void *right, void *subject) {
     const struct name_count *a = left, *b = right;

@@ -1,8 +1,8 @@
 // The objects that threads share: who touches what, and what to do about it.
 #include "report/contention.h"
 #include "report/views/access_groups.h"
-#include "support/demangle.h"
-#include "support/file.h"
+#include "support/io/file.h"
+#include "support/text/demangle.h"
 
 #include <inttypes.h>
 

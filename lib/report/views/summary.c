@@ -1,5 +1,5 @@
 // What was recorded, what was dropped, and whether that is enough.
-#include "input/foreign.h"
+#include "import/formats/foreign.h"
 #include "report/views/views.h"
 #include "support/drop_reason.h"
 

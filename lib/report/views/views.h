@@ -5,8 +5,7 @@
 #include "report/code_index.h"
 #include "report/facts.h"
 #include "report/object_index.h"
-
-enum { CACHE_LINE_SIZE = 64 };
+#include "support/machine.h"
 
 struct subject {
     const struct profile *profile;

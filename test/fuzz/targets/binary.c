@@ -1,6 +1,6 @@
 // ELF, DWARF and pseudo-probes: converts samples that touch every part of the binary.
-#include "convert/convert.h"
 #include "fuzz.h"
+#include "generate/generate.h"
 #include "report/facts.h"
 
 enum { SAMPLED_BYTES = 1024, CODE_STEP = 3, DATA_STEP = 24, SAMPLED_SEGMENTS = 8 };
@@ -15,7 +15,7 @@ static void sample_segment(const struct segment *segment, struct counts *counts)
         if (segment->executable)
             *u64_map_slot(&counts->ips, address) = offset + 1;
         else
-            access_counts_slot(&counts->accesses, access)->count = offset + 1;
+            access_counts_slot(&counts->data.accesses, access)->count = offset + 1;
     }
 }
 
@@ -23,17 +23,16 @@ static struct error *convert(const char *path) {
     SCOPED(binary_closep) struct binary *binary = NULL;
     TRY(binary_open(path, &(struct binary_options){0}, &binary));
     TRY(binary_check_convertible(binary));
-    struct target target = {.binary = binary, .name = "input"};
+    struct counts counts = {0};
     const struct binary_info *info = binary_info(binary);
     for (size_t i = 0; i < min_u64(info->segments.count, SAMPLED_SEGMENTS); i++)
-        sample_segment(&info->segments.items[i], &target.counts);
+        sample_segment(&info->segments.items[i], &counts);
 
     SCOPED(profile_deinit) struct profile profile = {0};
     struct code_options options = fuzz_code_options();
     options.list_symbols = true;
-    struct error *err = convert_target(&target, &options, &profile);
-    counts_deinit(&target.counts);
-    TRY(err);
+    SCOPED(execution_deinit) struct execution execution = execution_of(binary, &counts, 1);
+    TRY(generate_profile(&execution, &options, &profile));
     fuzz_check_writable(&profile, PROFILE_EXTBINARY);
     struct fact_options views = {.binary = binary, .before = binary, .omit_source = true};
     json_object_put(facts_gather(&profile, &views));

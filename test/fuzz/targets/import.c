@@ -1,5 +1,5 @@
 // The output of Cachegrind, Callgrind and VTune.
-#include "convert/import.h"
+#include "import/import.h"
 #include "fuzz.h"
 
 static struct error *import(const char *path, bool probes) {
@@ -10,7 +10,7 @@ static struct error *import(const char *path, bool probes) {
     SCOPED(warnings_deinit) struct warnings warnings = {0};
     SCOPED(profile_deinit) struct profile profile = {0};
     const char *program = fuzz_program_path(probes);
-    struct tally_options options = {
+    struct import_options options = {
         .binaries = &program, .binary_count = 1, .threads = 1, .warnings = &warnings};
     TRY(import_profile(input, &options, &profile, &(struct import_result){0}));
     fuzz_check_writable(&profile, PROFILE_EXTBINARY);

@@ -35,6 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     merge(&profile);
     show(&profile, size & 1 ? fuzz_program(profile.traits.probes) : NULL);
     struct code_options options = fuzz_code_options();
-    fuzz_succeeds(convert_code_again(fuzz_program(profile.traits.probes), &options, &profile));
+    struct execution execution = {.binary = fuzz_program(profile.traits.probes)};
+    fuzz_succeeds(generate_code_again(&execution, &options, &profile));
     return 0;
 }

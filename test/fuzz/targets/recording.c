@@ -1,6 +1,7 @@
 // perf.data and perf's text, all the way to a profile.
-#include "convert/convert.h"
 #include "fuzz.h"
+#include "generate/generate.h"
+#include "tally/tally.h"
 
 static struct error *convert(const char *path, size_t variant) {
     SCOPED(warnings_deinit) struct warnings warnings = {0};
@@ -9,7 +10,7 @@ static struct error *convert(const char *path, size_t variant) {
         .binaries = &program,
         .binary_count = 1,
         .stack_use = variant & 2 ? STACKS_CONTEXTS : STACKS_UNUSED,
-        .like_llvm_profgen = variant & 4,
+        .quirks = {variant & 4, variant & 4, variant & 4, variant & 4},
         .threads = 1,
         .warnings = &warnings,
     };
@@ -28,7 +29,10 @@ static struct error *convert(const char *path, size_t variant) {
 
     SCOPED(profile_deinit) struct profile profile = {0};
     struct code_options code = fuzz_code_options();
-    TRY(convert_target(tally_target(tally, 0), &code, &profile));
+    struct target *target = tally_target(tally, 0);
+    SCOPED(execution_deinit) struct execution execution =
+        execution_of(target->binary, &target->counts, 1);
+    TRY(generate_profile(&execution, &code, &profile));
     fuzz_check_writable(&profile, PROFILE_EXTBINARY);
     return NULL;
 }

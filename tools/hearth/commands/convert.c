@@ -1,11 +1,12 @@
-#include "convert/convert.h"
-#include "convert/import.h"
+#include "generate/generate.h"
 #include "hearth/command.h"
 #include "hearth/outcome.h"
+#include "import/import.h"
 #include "layout/store.h"
+#include "perf/sample.h"
 #include "profile/io.h"
 #include "profile/merge.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -54,6 +55,16 @@ static size_t count_touched_objects(const struct profile *profile) {
     return touched.count;
 }
 
+static struct error *convert_target(struct target *target, const struct code_options *options,
+                                    struct profile *profile) {
+    SCOPED(execution_deinit) struct execution execution =
+        execution_of(target->binary, &target->counts, options->threads);
+    TRY(generate_profile(&execution, options, profile));
+    VECTOR_FOR_EACH (run, &target->runs)
+        generate_run(run, target->name, &binary_info(target->binary)->build_id, profile);
+    return NULL;
+}
+
 // One profile, of all the targets that have `name`, or with null, of every target.
 static struct error *write_profile(struct job *job, struct tally *tally, const char *name,
                                    const char *path) {
@@ -99,8 +110,15 @@ static struct error *import(struct job *job, struct stream *input) {
     if (job->output_dir)
         return error_hint(error_new("%s: another profiler's output makes one profile", input->name),
                           "give -o FILE instead of --output-dir");
+    const struct tally_options *tally = &job->tally;
+    if (tally->pid_count || tally->first_time || tally->last_time)
+        return error_hint(
+            error_new("%s: another profiler's output has no processes or times", input->name),
+            "leave out --pid and --time");
+    struct import_options options = {tally->binaries, tally->binary_count, tally->binary_options,
+                                     tally->event,    tally->threads,      tally->warnings};
     struct import_result result;
-    TRY(import_profile(input, &job->tally, &job->imported, &result));
+    TRY(import_profile(input, &options, &job->imported, &result));
     outcome_add_import(&job->outcome, &result.run);
     job->outcome.is_for_reading |= result.lacked_binary;
     return NULL;

@@ -2,7 +2,7 @@
 #include "hearth/command.h"
 #include "layout/memprof.h"
 #include "profile/io.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 // In the order of `writers`.
 #define FORMAT_NAMES "memprof|callgrind|folded"

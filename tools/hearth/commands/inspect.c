@@ -1,7 +1,7 @@
 #include "hearth/command.h"
 #include "report/json.h"
-#include "support/quote.h"
-#include "tally/census.h"
+#include "support/text/quote.h"
+#include "tally/contents.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,22 +20,22 @@ static void print_rest(size_t count) {
         printf("%10s  and %zu more, which --json lists\n", "", count - MOST_ROWS);
 }
 
-static void print_totals(const struct census *census) {
-    SCOPED(freep) char *architecture = quote_for_terminal(census->architecture);
-    printf("%s%s%s: %" PRIu64 " sample%s", census->format, *architecture ? " from " : "",
-           architecture, census->samples, plural(census->samples));
-    if (census->last_time)
-        printf(", from %.6f s to %.6f s", (double)census->first_time / NANOSECONDS,
-               (double)census->last_time / NANOSECONDS);
+static void print_totals(const struct contents *contents) {
+    SCOPED(freep) char *architecture = quote_for_terminal(contents->architecture);
+    printf("%s%s%s: %" PRIu64 " sample%s", contents->format, *architecture ? " from " : "",
+           architecture, contents->samples, plural(contents->samples));
+    if (contents->last_time)
+        printf(", from %.6f s to %.6f s", (double)contents->first_time / NANOSECONDS,
+               (double)contents->last_time / NANOSECONDS);
     putchar('\n');
-    if (census->lost)
-        printf("%" PRIu64 " more lost while recording\n", census->lost);
-    if (census->aux_bytes)
+    if (contents->lost)
+        printf("%" PRIu64 " more lost while recording\n", contents->lost);
+    if (contents->aux_bytes)
         printf("%" PRIu64 " bytes of AUX data (a hardware trace), which Hearth skips\n",
-               census->aux_bytes);
+               contents->aux_bytes);
 }
 
-static void print_event(const struct census_event *event) {
+static void print_event(const struct contents_event *event) {
     SCOPED(buffer_deinit) struct buffer detail = {0};
     const char *parts[] = {event->with_branches ? "branch stacks" : NULL,
                            event->with_callers ? "call stacks" : NULL,
@@ -46,31 +46,31 @@ static void print_event(const struct census_event *event) {
     print_row(event->samples, *event->name ? event->name : "[unnamed]", buffer_string(&detail));
 }
 
-static void print_text(const struct census *census) {
-    print_totals(census);
+static void print_text(const struct contents *contents) {
+    print_totals(contents);
     printf("\n%10s  event\n", "samples");
-    VECTOR_FOR_EACH (event, &census->events)
+    VECTOR_FOR_EACH (event, &contents->events)
         print_event(event);
-    if (census->processes.count)
+    if (contents->processes.count)
         printf("\n%10s  process\n", "samples");
-    for (size_t i = 0; i < min_u64(census->processes.count, MOST_ROWS); i++) {
-        const struct census_process *process = &census->processes.items[i];
+    for (size_t i = 0; i < min_u64(contents->processes.count, MOST_ROWS); i++) {
+        const struct contents_process *process = &contents->processes.items[i];
         SCOPED(freep) char *name = xasprintf("%" PRIu32 "%s%s", process->pid,
                                              *process->command ? " " : "", process->command);
         print_row(process->samples, name, "");
     }
-    print_rest(census->processes.count);
+    print_rest(contents->processes.count);
     printf("\n%10s  binary and build ID\n", "samples");
-    for (size_t i = 0; i < min_u64(census->binaries.count, MOST_ROWS); i++) {
-        const struct census_binary *binary = &census->binaries.items[i];
+    for (size_t i = 0; i < min_u64(contents->binaries.count, MOST_ROWS); i++) {
+        const struct contents_binary *binary = &contents->binaries.items[i];
         print_row(binary->samples, binary->path, build_id_format(&binary->build_id).string);
     }
-    print_rest(census->binaries.count);
+    print_rest(contents->binaries.count);
 }
 
-static void add_lists(json_object *root, const struct census *census) {
+static void add_lists(json_object *root, const struct contents *contents) {
     json_object *list = json_set_list(root, "events");
-    VECTOR_FOR_EACH (event, &census->events) {
+    VECTOR_FOR_EACH (event, &contents->events) {
         json_object *item = json_append_object(list);
         json_set_string(item, "name", event->name);
         json_set_count(item, "samples", event->samples);
@@ -79,14 +79,14 @@ static void add_lists(json_object *root, const struct census *census) {
         json_set_count(item, "with_data_address", event->with_accesses);
     }
     list = json_set_list(root, "processes");
-    VECTOR_FOR_EACH (process, &census->processes) {
+    VECTOR_FOR_EACH (process, &contents->processes) {
         json_object *item = json_append_object(list);
         json_set_count(item, "pid", process->pid);
         json_set_string(item, "command", process->command);
         json_set_count(item, "samples", process->samples);
     }
     list = json_set_list(root, "binaries");
-    VECTOR_FOR_EACH (binary, &census->binaries) {
+    VECTOR_FOR_EACH (binary, &contents->binaries) {
         json_object *item = json_append_object(list);
         json_set_string(item, "path", binary->path);
         json_set_string(item, "build_id", build_id_format(&binary->build_id).string);
@@ -94,16 +94,16 @@ static void add_lists(json_object *root, const struct census *census) {
     }
 }
 
-static void print_json(const struct census *census) {
+static void print_json(const struct contents *contents) {
     SCOPED(json_releasep) json_object *root = json_object_new_object();
-    json_set_string(root, "format", census->format);
-    json_set_string(root, "architecture", census->architecture);
-    json_set_count(root, "samples", census->samples);
-    json_set_count(root, "lost", census->lost);
-    json_set_count(root, "aux_bytes", census->aux_bytes);
-    json_set_count(root, "first_time_ns", census->first_time);
-    json_set_count(root, "last_time_ns", census->last_time);
-    add_lists(root, census);
+    json_set_string(root, "format", contents->format);
+    json_set_string(root, "architecture", contents->architecture);
+    json_set_count(root, "samples", contents->samples);
+    json_set_count(root, "lost", contents->lost);
+    json_set_count(root, "aux_bytes", contents->aux_bytes);
+    json_set_count(root, "first_time_ns", contents->first_time);
+    json_set_count(root, "last_time_ns", contents->last_time);
+    add_lists(root, contents);
     SCOPED(buffer_deinit) struct buffer text = {0};
     json_write(root, &text);
     fputs(buffer_string(&text), stdout);
@@ -112,12 +112,12 @@ static void print_json(const struct census *census) {
 static struct error *inspect(const char *path, bool as_json) {
     SCOPED(diagnose_warnings) struct warnings warnings = {0};
     SCOPED(stream_closep) struct stream *input = NULL;
-    SCOPED(census_deinit) struct census census = {0};
+    SCOPED(contents_deinit) struct contents contents = {0};
     TRY(stream_open(path, &input));
     input->progress = progress_begin(input->name);
-    TRY(census_take(&census, input, &warnings));
+    TRY(contents_read(&contents, input, &warnings));
     progress_end();
-    (as_json ? print_json : print_text)(&census);
+    (as_json ? print_json : print_text)(&contents);
     return NULL;
 }
 

@@ -2,7 +2,7 @@
 #include "layout/store.h"
 #include "profile/io.h"
 #include "profile/merge_files.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 enum { OPTION_WEIGHTED = OPTION_LONG_ONLY, OPTION_FORMAT, OPTION_COMPRESS, MOST_THREADS = 1024 };
 

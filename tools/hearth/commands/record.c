@@ -2,7 +2,7 @@
 #include "record/clock.h"
 #include "record/job.h"
 #include "record/recorder.h"
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "hearth/viewing.h"
 #include "report/page.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 enum { DEFAULT_ROWS = 100000 };
 

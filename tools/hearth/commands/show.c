@@ -1,6 +1,6 @@
 #include "hearth/viewing.h"
 #include "report/terminal.h"
-#include "support/file.h"
+#include "support/io/file.h"
 
 enum { OPTION_VIEW = OPTION_AFTER_VIEWING, OPTION_JSON, DEFAULT_TEXT_ROWS = 20 };
 

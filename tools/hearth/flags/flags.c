@@ -1,6 +1,6 @@
 #include "hearth/flags/flags.h"
 
-#include "support/quote.h"
+#include "support/text/quote.h"
 
 void flags_deinit(struct flags *flags) {
     buffer_deinit(&flags->compile);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "support/buffer.h"
+#include "support/containers/buffer.h"
 #include "support/error.h"
 
 enum linker { LINKER_LLD, LINKER_BFD, LINKER_MOLD };

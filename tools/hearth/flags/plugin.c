@@ -1,7 +1,7 @@
 // The flags that choose the linker, load the plugin and lay out what it places.
 #include "hearth/flags/flags.h"
-#include "support/file.h"
-#include "support/path.h"
+#include "support/io/file.h"
+#include "support/io/path.h"
 
 #include <unistd.h>
 

@@ -1,0 +1,142 @@
+#include "binary/machine/operands.h"
+
+#include "support/access.h"
+
+#include <Zydis/Zydis.h>
+#include <elf.h>
+
+struct decoded {
+    ZydisDecodedInstruction instruction;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+static bool decode_at(struct binary *binary, uint64_t address, struct decoded *out) {
+    struct text bytes = binary_bytes_at(binary, address);
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return binary_info(binary)->machine == EM_X86_64 && bytes.size &&
+           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes.data, bytes.size, &out->instruction,
+                                               out->operands));
+}
+
+static uint8_t perf_register(ZydisRegister reg) {
+    static const uint8_t numbers[] = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
+    reg = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+    if (reg < ZYDIS_REGISTER_RAX || reg > ZYDIS_REGISTER_R15)
+        return REGISTER_NONE;
+    return numbers[reg - ZYDIS_REGISTER_RAX];
+}
+
+// A call's or a push's use of the stack does not count, nor does an address that is only a hint.
+static const ZydisDecodedOperand *only_memory_operand(const struct decoded *decoded) {
+    ZydisInstructionCategory category = decoded->instruction.meta.category;
+    if (category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP ||
+        category == ZYDIS_CATEGORY_PREFETCH)
+        return NULL;
+    const ZydisDecodedOperand *found = NULL;
+    for (size_t i = 0; i < decoded->instruction.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.type != ZYDIS_MEMOP_TYPE_MEM)
+            continue;
+        if (found)
+            return NULL;
+        found = operand;
+    }
+    return found;
+}
+
+static uint8_t access_kind_of(const struct decoded *decoded, const ZydisDecodedOperand *operand) {
+    bool is_atomic = decoded->instruction.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+                     decoded->instruction.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    return (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0) |
+           (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0) |
+           (is_atomic ? ACCESS_ATOMIC : 0);
+}
+
+static bool describe_operand(const struct decoded *decoded, uint64_t address,
+                             struct memory_operand *out) {
+    const ZydisDecodedOperand *operand = only_memory_operand(decoded);
+    if (!operand)
+        return false;
+    *out = (struct memory_operand){
+        .instruction = address,
+        .displacement = operand->mem.disp.value,
+        .base = perf_register(operand->mem.base),
+        .index = perf_register(operand->mem.index),
+        .scale = operand->mem.scale,
+        .kind = access_kind_of(decoded, operand),
+        .size = operand->size / 8,
+        .is_plain = decoded->instruction.address_width == 64 &&
+                    operand->mem.segment != ZYDIS_REGISTER_FS &&
+                    operand->mem.segment != ZYDIS_REGISTER_GS,
+    };
+    if (operand->mem.base == ZYDIS_REGISTER_RIP) {
+        out->base = REGISTER_LOAD_BIAS;
+        out->displacement += address + decoded->instruction.length;
+    }
+    return true;
+}
+
+bool binary_memory_operand(struct binary *binary, uint64_t address, struct memory_operand *out) {
+    struct decoded decoded;
+    return decode_at(binary, address, &decoded) && describe_operand(&decoded, address, out);
+}
+
+static bool changes_own_address(const struct decoded *decoded,
+                                const struct memory_operand *memory) {
+    for (size_t i = 0; i < decoded->instruction.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+            continue;
+        uint8_t written = perf_register(operand->reg.value);
+        if (written != REGISTER_NONE && (written == memory->base || written == memory->index))
+            return true;
+    }
+    return false;
+}
+
+// The instruction that must have run just before `address`, or null. A jump through a table may
+// land anywhere in its function, so no such function has one.
+static const struct instruction *sure_predecessor(struct binary *binary, uint64_t address) {
+    struct instructions function = binary_instructions_around(binary, address);
+    const struct instruction *previous = NULL;
+    VECTOR_FOR_EACH (instruction, &function) {
+        if (instruction->target == address || instruction->flow == FLOW_INDIRECT_JUMP)
+            return NULL;
+        if (instruction->address + instruction->size == address && instruction->flow == FLOW_NEXT)
+            previous = instruction;
+    }
+    return previous;
+}
+
+struct nearby_operands binary_nearby_operands(struct binary *binary, uint64_t address) {
+    struct nearby_operands nearby = {0};
+    if (!binary_instruction_at(binary, address))
+        return nearby;
+    const struct instruction *previous = sure_predecessor(binary, address);
+    struct decoded decoded;
+    struct memory_operand operand;
+    if (previous && decode_at(binary, previous->address, &decoded) &&
+        describe_operand(&decoded, previous->address, &operand) && operand.is_plain &&
+        !changes_own_address(&decoded, &operand))
+        nearby.items[nearby.count++] = operand;
+    if (binary_memory_operand(binary, address, &operand) && operand.is_plain)
+        nearby.items[nearby.count++] = operand;
+    return nearby;
+}
+
+static bool add_register(uint8_t number, uint64_t scale, const uint64_t *registers, uint32_t mask,
+                         uint64_t *sum) {
+    if (number >= REGISTER_NONE)
+        return true;
+    *sum += registers[number] * scale;
+    return mask >> number & 1;
+}
+
+bool operand_address(const struct memory_operand *operand, const uint64_t *registers, uint32_t mask,
+                     uint64_t load_bias, uint64_t *address) {
+    *address = operand->displacement + (operand->base == REGISTER_LOAD_BIAS ? load_bias : 0);
+    return add_register(operand->base, 1, registers, mask, address) &&
+           add_register(operand->index, operand->scale, registers, mask, address);
+}

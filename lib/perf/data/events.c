@@ -1,0 +1,114 @@
+// The events of a recording, and how to tell which of them a record belongs to.
+#include "perf/data/reader.h"
+
+#include <inttypes.h>
+
+enum { MOST_EVENTS = 1 << 16, MOST_IDS = 1 << 22, SAMPLE_ID_ALL_BIT = 18 };
+
+// For files that give no names. The upper half of a hardware config names a hybrid CPU's PMU.
+static char *default_event_name(uint32_t type, uint64_t config) {
+    static const char *const hardware[] = {"cycles",       "instructions", "cache-references",
+                                           "cache-misses", "branches",     "branch-misses"};
+    static const char *const software[] = {"cpu-clock", "task-clock", "page-faults"};
+    if (type == PERF_TYPE_HARDWARE && (uint32_t)config < ARRAY_COUNT(hardware))
+        return xstrdup(hardware[(uint32_t)config]);
+    if (type == PERF_TYPE_SOFTWARE && config < ARRAY_COUNT(software))
+        return xstrdup(software[config]);
+    return xasprintf("type%" PRIu32 "-0x%" PRIx64, type, config);
+}
+
+// Ranges can be read off a branch stack only if it lists every taken branch.
+static bool leaves_branches_out(const struct layout *layout) {
+    uint64_t filters = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
+                       PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
+                       PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL;
+    return layout->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+           (layout->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK ||
+            (layout->branch_type & filters && !(layout->branch_type & PERF_SAMPLE_BRANCH_ANY)));
+}
+
+// An attribute older than a field ends before it, and the field reads as zero.
+struct error *perf_add_event(struct recording *recording, struct cursor attribute,
+                             struct cursor ids) {
+    struct perf_reader *perf = recording->reader;
+    if (perf->layouts_frozen)
+        return NULL;
+    if (perf->layouts.count == MOST_EVENTS ||
+        perf->layout_by_id.count + cursor_left(&ids) / sizeof(uint64_t) > MOST_IDS)
+        return error_hint(error_new("more than %d events or %d event IDs", MOST_EVENTS, MOST_IDS),
+                          "record fewer events");
+    struct layout layout = {0};
+    uint32_t type = cursor_u32(&attribute);
+    cursor_u32(&attribute); // size
+    SCOPED(freep) char *name = default_event_name(type, cursor_u64(&attribute));
+    cursor_u64(&attribute); // period or frequency
+    layout.sample_type = cursor_u64(&attribute);
+    layout.read_format = cursor_u64(&attribute);
+    layout.stamps_all_records = perf_bits(perf, cursor_u64(&attribute), SAMPLE_ID_ALL_BIT, 1);
+    cursor_skip(&attribute, 3 * sizeof(uint64_t)); // wake-up, breakpoint and further configs
+    layout.branch_type = cursor_u64(&attribute);
+    layout.user_registers = cursor_u64(&attribute);
+    layout.has_partial_branches = leaves_branches_out(&layout);
+
+    perf->is_timed = (perf->is_timed || !perf->layouts.count) && layout.stamps_all_records &&
+                     layout.sample_type & PERF_SAMPLE_TIME;
+    while (cursor_left(&ids) >= sizeof(uint64_t))
+        *u64_map_slot(&perf->layout_by_id, cursor_u64(&ids)) = perf->layouts.count;
+    VECTOR_PUSH(&perf->layouts, layout);
+    VECTOR_PUSH(&recording->events, (struct event){recording_intern(recording, text_from(name)),
+                                                   layout.has_partial_branches});
+    return NULL;
+}
+
+void perf_name_event(struct recording *recording, uint64_t id, struct text name) {
+    const struct perf_reader *perf = recording->reader;
+    const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
+    if (index && name.size)
+        recording->events.items[*index].name = recording_intern(recording, name);
+}
+
+// The size of those among `fields` that `sample_type` has. Each is eight bytes.
+static size_t fields_size(uint64_t sample_type, uint64_t fields) {
+    return __builtin_popcountll(sample_type & fields) * sizeof(uint64_t);
+}
+
+// perf makes all events keep their ID in the same place, so the first one's layout finds it.
+uint32_t perf_sample_layout(const struct perf_reader *perf, struct cursor body) {
+    if (perf->layouts.count <= 1)
+        return perf->layouts.count ? 0 : LAYOUT_UNKNOWN;
+    uint64_t type = perf->layouts.items[0].sample_type;
+    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || !perf->layout_by_id.count)
+        return 0;
+    if (!(type & PERF_SAMPLE_IDENTIFIER))
+        cursor_skip(&body, fields_size(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                                 PERF_SAMPLE_ADDR));
+    uint64_t id = cursor_u64(&body);
+    const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
+    if (index)
+        return (uint32_t)*index;
+    return id ? LAYOUT_UNKNOWN : 0;
+}
+
+uint64_t perf_sample_time(const struct layout *layout, struct cursor body) {
+    cursor_skip(&body, fields_size(layout->sample_type,
+                                   PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID));
+    return cursor_u64(&body);
+}
+
+static uint64_t read_from_end(struct cursor body, size_t distance) {
+    cursor_skip(&body, cursor_left(&body) - distance);
+    return cursor_u64(&body);
+}
+
+// Records other than samples end with their time and then the IDs.
+uint64_t perf_record_time(const struct perf_reader *perf, struct cursor body) {
+    uint64_t type = perf->layouts.items[0].sample_type;
+    if (type & PERF_SAMPLE_IDENTIFIER) {
+        const uint64_t *index =
+            u64_map_find(&perf->layout_by_id, read_from_end(body, sizeof(uint64_t)));
+        type = perf->layouts.items[index ? *index : 0].sample_type;
+    }
+    return read_from_end(body, fields_size(type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                                     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+                                                     PERF_SAMPLE_IDENTIFIER));
+}

@@ -1,0 +1,285 @@
+// Cuts the records of perf.data into chunks, and deals with those that are not samples.
+#include "perf/data/perf_data.h"
+
+#include "perf/data/reader.h"
+#include "support/io/file.h"
+
+#include <unistd.h>
+
+enum {
+    CHUNK_SIZE = 512 << 10,
+    COMPRESSED_CHUNK_SIZE = 64 << 10,
+    MOST_INFLATED_BYTES = 256 << 20,
+    EVENT_UPDATE_NAME = 2,
+    MISC_LOST_BY_FILTER = 1 << 15,
+};
+
+// The records that perf itself writes, as opposed to the kernel.
+enum {
+    RECORD_ATTRIBUTE = 64,
+    RECORD_TRACING_DATA = 66,
+    RECORD_BUILD_ID = 67,
+    RECORD_FINISHED_ROUND = 68,
+    RECORD_AUX_TRACE = 71,
+    RECORD_EVENT_UPDATE = 78,
+    RECORD_FEATURE = 80,
+    RECORD_COMPRESSED = 81,
+    RECORD_COMPRESSED2 = 83,
+};
+
+static struct stream *current_stream(const struct recording *recording) {
+    const struct perf_reader *perf = recording->reader;
+    return perf->part ? perf->part : recording->stream;
+}
+
+static void place_sample(struct perf_reader *perf, struct chunk *chunk, size_t offset,
+                         struct cursor body) {
+    struct sample_place place = {(uint32_t)offset, perf_sample_layout(perf, body),
+                                 perf->record_count};
+    if (perf->is_timed)
+        place.order = place.layout == LAYOUT_UNKNOWN
+                          ? 0
+                          : perf_sample_time(&perf->layouts.items[place.layout], body);
+    perf->layouts_frozen = chunk->has_samples = true;
+    chunk->last_order = max_u64(chunk->last_order, place.order);
+    VECTOR_PUSH(&chunk->places, place);
+}
+
+static struct error *read_attribute_record(struct recording *recording, struct cursor body) {
+    struct cursor start = body;
+    cursor_u32(&start); // type
+    struct cursor attribute = cursor_slice(&body, max_u64(cursor_u32(&start), PERF_ATTR_SIZE_VER0));
+    return attribute.overrun ? NULL : perf_add_event(recording, attribute, body);
+}
+
+static struct error *read_side_record(struct recording *recording, struct record record) {
+    struct perf_reader *perf = recording->reader;
+    switch (record.type) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+    case PERF_RECORD_COMM:
+    case PERF_RECORD_FORK:
+        perf_read_change(recording, record);
+        break;
+    case PERF_RECORD_LOST:
+        cursor_u64(&record.body); // id
+        perf->lost_records = saturating_add(perf->lost_records, cursor_u64(&record.body));
+        break;
+    case PERF_RECORD_LOST_SAMPLES:
+        if (!(record.misc & MISC_LOST_BY_FILTER))
+            perf->lost_samples = saturating_add(perf->lost_samples, cursor_u64(&record.body));
+        break;
+    case RECORD_ATTRIBUTE:
+        return read_attribute_record(recording, record.body);
+    case RECORD_BUILD_ID:
+        perf_read_build_id(recording, record);
+        break;
+    case RECORD_FINISHED_ROUND:
+        recording->rounds++;
+        break;
+    case RECORD_EVENT_UPDATE:
+        if (cursor_u64(&record.body) == EVENT_UPDATE_NAME) {
+            uint64_t id = cursor_u64(&record.body);
+            perf_name_event(recording, id, perf_string(record.body));
+        }
+        break;
+    case RECORD_FEATURE: {
+        uint64_t feature = cursor_u64(&record.body);
+        perf_read_feature(recording, feature, record.body);
+        break;
+    }
+    }
+    return NULL;
+}
+
+// Two kinds of record are followed by bytes that their size does not cover.
+static uint64_t trailer_size(struct recording *recording, struct record record) {
+    if (record.type == RECORD_TRACING_DATA)
+        return align_up(cursor_u32(&record.body), sizeof(uint64_t));
+    if (record.type != RECORD_AUX_TRACE)
+        return 0;
+    uint64_t size = cursor_u64(&record.body);
+    recording->aux_bytes = saturating_add(recording->aux_bytes, size);
+    return size;
+}
+
+static struct error *damage_error(const char *what) {
+    return error_hint(error_new("damaged: %s", what), "copy the file again, or record again");
+}
+
+// All compressed records of a file are one zstd stream, cut without regard to the records inside.
+static struct error *inflate_record(struct perf_reader *perf, struct record record) {
+    uint64_t size =
+        record.type == RECORD_COMPRESSED2 ? cursor_u64(&record.body) : cursor_left(&record.body);
+    ZSTD_inBuffer in = {cursor_skip(&record.body, size), size, 0};
+    if (!perf->zstd)
+        perf->zstd = ZSTD_createDStream();
+    if (!in.src || !perf->zstd)
+        return damage_error("a compressed record is longer than its header says");
+    struct buffer *inflated = &perf->partial_inflated;
+    do {
+        if (inflated->count > MOST_INFLATED_BYTES)
+            return damage_error("a compressed record unpacks to more than 256 MiB");
+        VECTOR_RESERVE(inflated, inflated->count + ZSTD_DStreamOutSize());
+        ZSTD_outBuffer out = {inflated->items, inflated->capacity, inflated->count};
+        if (ZSTD_isError(ZSTD_decompressStream(perf->zstd, &out, &in)))
+            return damage_error("a compressed record is not valid zstd");
+        inflated->count = out.pos;
+    } while (in.pos < in.size || inflated->count == inflated->capacity);
+    return NULL;
+}
+
+// Goes through the whole records in the chunk from `*offset` on. With a trailer, `*offset` can end
+// up beyond the chunk.
+static struct error *frame_records(struct recording *recording, struct chunk *chunk,
+                                   uint64_t *offset, bool is_inflated) {
+    struct perf_reader *perf = recording->reader;
+    while (*offset + RECORD_HEADER_SIZE <= chunk->bytes.count) {
+        // A few kilobytes can unpack to many megabytes, so the rest waits for the next chunk.
+        if (!is_inflated && (perf->has_backlog = perf->partial_inflated.count >= CHUNK_SIZE))
+            break;
+        struct cursor rest =
+            perf_cursor(perf, chunk->bytes.items + *offset, chunk->bytes.count - *offset);
+        struct record record = record_read(&rest);
+        if (record.size < RECORD_HEADER_SIZE)
+            return damage_error("a record is smaller than its own header");
+        if (rest.overrun)
+            break;
+        perf->record_count++;
+        uint64_t trailer = 0;
+        if (record.type == PERF_RECORD_SAMPLE) {
+            place_sample(perf, chunk, *offset, record.body);
+        } else if (record.type != RECORD_COMPRESSED && record.type != RECORD_COMPRESSED2) {
+            TRY(read_side_record(recording, record));
+            trailer = is_inflated ? 0 : min_u64(trailer_size(recording, record), INT64_MAX / 2);
+        } else if (!is_inflated) {
+            TRY(inflate_record(perf, record));
+        }
+        *offset += record.size + trailer;
+    }
+    return NULL;
+}
+
+// Moves the bytes from `offset` on out of the chunk, to wait for the rest of their record.
+static void keep_partial_record(struct chunk *chunk, uint64_t offset, struct buffer *partial) {
+    struct text rest = text_skip(buffer_text(&chunk->bytes), offset);
+    partial->count = 0;
+    buffer_put(partial, rest.data, rest.size);
+    chunk->bytes.count -= rest.size;
+}
+
+static struct error *frame_inflated_records(struct recording *recording, struct chunk *chunk) {
+    struct perf_reader *perf = recording->reader;
+    uint64_t offset = chunk->bytes.count;
+    buffer_put(&chunk->bytes, perf->partial_inflated.items, perf->partial_inflated.count);
+    TRY(frame_records(recording, chunk, &offset, true));
+    keep_partial_record(chunk, offset, &perf->partial_inflated);
+    return NULL;
+}
+
+static struct error *open_next_part(struct recording *recording) {
+    struct perf_reader *perf = recording->reader;
+    const char *first = recording->stream->path;
+    if (!first)
+        return error_hint(error_new("this is one file of a recording made with --threads"),
+                          "pass its directory instead");
+    stream_close(TAKE(perf->part));
+    ZSTD_freeDStream(TAKE(perf->zstd));
+    perf->data_end = UINT64_MAX;
+    while (!perf->part && !recording->ended) {
+        SCOPED(freep) char *path =
+            xasprintf("%.*sdata.%u", (int)(path_base(first) - first), first, perf->next_part++);
+        SCOPED(closep) int fd = -1;
+        recording->ended = access(path, F_OK) != 0;
+        if (recording->ended)
+            break;
+        TRY(file_open(path, &fd));
+        if (lseek(fd, 0, SEEK_END) != 0) // a thread with no samples leaves an empty file
+            TRY(stream_open(path, &perf->part));
+    }
+    return NULL;
+}
+
+// Since Linux 6.0, perf ends by writing totals that include what the kernel reported as lost.
+static uint64_t lost_sample_count(const struct perf_reader *perf) {
+    if (perf->layouts.count && perf->layouts.items[0].read_format & FORMAT_LOST)
+        return max_u64(perf->lost_records, perf->lost_samples);
+    return saturating_add(perf->lost_records, perf->lost_samples);
+}
+
+static struct error *finish_stream(struct recording *recording, bool is_cut) {
+    struct perf_reader *perf = recording->reader;
+    is_cut |= perf->partial_record.count || perf->partial_inflated.count;
+    if (perf->data_end != UINT64_MAX && current_stream(recording)->pos < perf->data_end)
+        return perf_cut_short_error();
+    if (is_cut && !perf->may_end_early)
+        return perf->part ? perf_cut_short_error() : damage_error("the last record is incomplete");
+    if (is_cut)
+        recording_warn(recording, error_new("the recording is truncated in the middle of a record; "
+                                            "using what came before"));
+    perf->partial_record.count = perf->partial_inflated.count = 0;
+    recording->lost = lost_sample_count(perf);
+    if (perf->has_parts)
+        return open_next_part(recording);
+    recording->ended = true;
+    return perf->features_pending ? perf_read_features(recording) : NULL;
+}
+
+static struct error *perf_read_chunk(struct recording *recording, struct chunk *chunk) {
+    struct perf_reader *perf = recording->reader;
+    struct stream *stream = current_stream(recording);
+    uint64_t wanted = perf->has_backlog ? 0 : perf->zstd ? COMPRESSED_CHUNK_SIZE : CHUNK_SIZE;
+    perf->has_backlog = false;
+    uint64_t planned_end = min_u64(stream->pos + wanted, perf->data_end);
+    buffer_put(&chunk->bytes, perf->partial_record.items, perf->partial_record.count);
+    TRY(stream_read(stream, planned_end - min_u64(stream->pos, planned_end), &chunk->bytes));
+    bool is_last = stream->pos < planned_end;
+
+    uint64_t offset = 0;
+    struct error *damage = frame_records(recording, chunk, &offset, false);
+    if (damage && !(perf->may_end_early && perf->layouts_frozen))
+        return damage;
+    if (damage) { // a crash can leave zeros after the last record
+        recording_warn(recording, error_wrap(damage, "using only the records before a fault"));
+        offset = chunk->bytes.count;
+        is_last = true;
+    }
+    uint64_t trailer_end = stream->pos + offset - min_u64(offset, chunk->bytes.count);
+    keep_partial_record(chunk, offset, &perf->partial_record);
+    TRY(frame_inflated_records(recording, chunk));
+    TRY(stream_seek(stream, trailer_end));
+    if (!perf->has_backlog &&
+        (is_last || stream->pos < trailer_end || stream->pos >= perf->data_end))
+        return finish_stream(recording, stream->pos < trailer_end);
+    return NULL;
+}
+
+static bool perf_recognizes(struct text head) {
+    return text_starts_with(head, "PERFILE2") || text_starts_with(head, "2ELIFREP");
+}
+
+static struct error *perf_open(struct recording *recording) {
+    recording->reader = xcalloc(1, sizeof(struct perf_reader));
+    return perf_read_header(recording);
+}
+
+static void perf_close(void *reader) {
+    struct perf_reader *perf = reader;
+    vector_deinit(&perf->layouts);
+    u64_map_deinit(&perf->layout_by_id);
+    stream_close(perf->part);
+    buffer_deinit(&perf->partial_record);
+    buffer_deinit(&perf->partial_inflated);
+    ZSTD_freeDStream(perf->zstd);
+    free(perf);
+}
+
+const struct recording_format perf_data_format = {
+    .name = "perf.data",
+    .is_complete = true,
+    .recognizes = perf_recognizes,
+    .open = perf_open,
+    .read_chunk = perf_read_chunk,
+    .next_sample = perf_next_sample,
+    .close = perf_close,
+};

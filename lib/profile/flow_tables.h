@@ -1,6 +1,0 @@
-// Tables of the control flow that a line profile cannot hold.
-#pragma once
-
-#include "profile/table.h"
-
-#define FLOW_TABLES(X)

@@ -1,0 +1,49 @@
+// One recording, from the end of its scan until its counts have gone to the candidates.
+#pragma once
+
+#include "tally/counting/series.h"
+#include "tally/spaces/catalog.h"
+
+enum series_use {
+    SERIES_OTHER_EVENT,
+    SERIES_NO_BRANCHES, // of the event whose branch stacks were chosen
+    SERIES_CODE,
+    SERIES_DATA, // its instructions count only if nothing else samples the binary's code
+};
+
+// What one recording gave one module, by the index of its tag.
+struct share {
+    uint64_t used, branches;
+    bool is_refused;
+};
+
+struct reading {
+    struct catalog *catalog;
+    struct recording *recording;
+    struct series_list series;
+    uint64_t id;
+
+    VECTOR(enum series_use) uses; // by series
+    enum sample_kind kind;        // the best among those used
+    const char *event;            // of that kind
+
+    struct share *shares;
+    struct account account;
+};
+
+static inline enum sample_kind series_kind(size_t index) {
+    return index % SAMPLE_KIND_COUNT;
+}
+
+static inline bool reading_uses(const struct reading *reading, size_t series) {
+    return reading->uses.items[series] >= SERIES_CODE;
+}
+
+static inline struct module *reading_module(const struct reading *reading, uint64_t tagged) {
+    return reading->catalog->tagged.items[tag_index(tagged)];
+}
+
+// The three steps, in order.
+MUST_USE struct error *reading_choose_events(struct reading *reading);
+void reading_verify_modules(struct reading *reading);
+void reading_settle(struct reading *reading);
