@@ -50,6 +50,7 @@ if(HEARTH_SANITIZE)
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS
        ${lib}/support/*.c ${lib}/profile/*.c ${lib}/analysis/*.c ${lib}/layout/*.c)
+  list(FILTER plain_sources EXCLUDE REGEX /staleness/)
   add_library(hearth-layout-plain STATIC ${plain_sources})
   target_include_directories(hearth-layout-plain PUBLIC ${lib})
   target_compile_options(hearth-layout-plain PUBLIC -fno-sanitize=all)

@@ -1,7 +1,8 @@
-// Whether there are enough samples. This is the only rule for it.
+// Whether there are enough samples. This is the only rule for it: the recorder, the converter, the
+// report and the plugin all ask here.
 #pragma once
 
-#include "support/base.h"
+#include "profile/profile.h"
 
 struct sufficiency {
     uint64_t observations; // independent looks at the program: bursts, or perf's samples
@@ -12,3 +13,21 @@ struct sufficiency {
 
 // `measured_error` is as split_half_error gives it.
 struct sufficiency sufficiency_assess(uint64_t observations, double measured_error);
+
+enum count_origin {
+    COUNTS_SAMPLED,
+    COUNTS_UNKNOWN,        // the profile lists no runs
+    COUNTS_EXACT,          // from a simulator
+    COUNTS_FUNCTION_TIMES, // from VTune
+};
+
+enum count_origin profile_count_origin(const struct profile *profile);
+
+// Means something only where the counts were sampled.
+struct sufficiency profile_sufficiency(const struct profile *profile);
+
+// Whether an object that no sample touched may be called cold.
+bool profile_shows_cold_data(const struct profile *profile);
+
+// The most observations that any one count can rest on. UINT64_MAX if the profile does not say.
+uint64_t profile_most_observations(const struct profile *profile);

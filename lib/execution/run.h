@@ -1,9 +1,9 @@
 // Where an execution's counts came from.
 #pragma once
 
+#include "support/containers/vector.h"
 #include "support/drop_reason.h"
-
-#include <stdint.h>
+#include "support/origin.h"
 
 // Every sample is used, or dropped for one reason.
 struct account {
@@ -17,4 +17,15 @@ struct run {
     const char *method, *event;
     struct account account;
     uint64_t branches, lost;
+    uint64_t observations; // independent looks at the binary; 0 if not known
+    bool is_latency_filtered;
 };
+
+struct time_spent {
+    uint64_t recording;
+    const char *binary; // base name, or empty
+    enum code_kind kind;
+    uint64_t amount; // in thousandths of a sample
+};
+
+DEFINE_VECTOR(times_spent, struct time_spent);

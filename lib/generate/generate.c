@@ -9,12 +9,34 @@ void generate_run(const struct run *run, const char *binary, const struct build_
               .build_id = names_intern(names, build_id_format(build_id).string),
               .method = names_intern(names, run->method), .event = names_intern(names, run->event),
               .samples = run->account.samples, .used = run->account.used, .branches = run->branches,
-              .lost = run->lost);
+              .lost = run->lost, .observations = run->observations,
+              .latency_filtered = run->is_latency_filtered);
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         if (run->account.dropped[reason])
             TABLE_ADD(&profile->tables, drops, .run = run->id,
                       .reason = names_intern(names, drop_descriptions[reason].key),
                       .count = run->account.dropped[reason]);
+}
+
+void generate_halves(const struct split_half *halves, const char *binary,
+                     const struct build_id *build_id, struct profile *profile) {
+    struct name name = names_intern(&profile->names, binary);
+    struct name id = names_intern(&profile->names, build_id_format(build_id).string);
+    MAP_FOR_EACH (stretch, halves)
+        TABLE_ADD(&profile->tables, halves, .binary = name, .build_id = id, .address = stretch->key,
+                  .first = stretch->value.weights[0], .second = stretch->value.weights[1]);
+}
+
+// Several files may have one base name, and their rows must add up although the column does not.
+void generate_times(const struct times_spent *times, struct profile *profile) {
+    VECTOR_FOR_EACH (spent, times) {
+        struct time_row row = {spent->recording, names_intern(&profile->names, spent->binary),
+                               spent->kind, spent->amount};
+        const struct time_row *known =
+            table_find(&profile->tables.by_id[TABLE_times], &times_schema, &row);
+        count_add(&row.amount, known ? known->amount : 0);
+        table_add(&profile->tables.by_id[TABLE_times], &times_schema, &row);
+    }
 }
 
 static uint64_t add_frame(struct profile *profile, uint64_t parent, const char *function,

@@ -1,5 +1,6 @@
 #include "layout/memprof.h"
 
+#include "analysis/sufficiency.h"
 #include "layout/keys.h"
 #include "layout/usage.h"
 
@@ -95,11 +96,11 @@ struct error *memprof_write(const struct profile *profile, struct warnings *warn
     buffer_put_string(out, "---\nDataAccessProfiles:\n  SampledRecords:\n");
     for (size_t i = 0; i < sampled; i++)
         put_sampled(out, &records.items[i]);
-    if (usages_show_what_is_cold(&usages, profile))
+    if (profile_shows_cold_data(profile))
         put_cold(out, records.items + sampled, records.count - sampled);
     buffer_put_string(out, "...\n");
 
-    usages_find_sharing(&usages, profile);
+    usages_find_owners(&usages, profile);
     warn_of_threads(&usages, warnings);
     return NULL;
 }

@@ -1,12 +1,13 @@
+#include "analysis/sufficiency.h"
 #include "layout/keys.h"
 #include "layout/usage.h"
 
 static void plan_data(struct plan *plan, const struct profile *profile) {
     SCOPED(usages_deinit) struct usages usages = {0};
     usages_collect(&usages, profile);
-    usages_find_sharing(&usages, profile);
+    usages_find_owners(&usages, profile);
     usages_rank(&usages, profile, plan);
-    bool untouched_is_cold = usages_show_what_is_cold(&usages, profile);
+    bool untouched_is_cold = profile_shows_cold_data(profile);
     VECTOR_FOR_EACH (usage, &usages) {
         if (!usage->accesses && untouched_is_cold)
             VECTOR_PUSH(&plan->cold, (struct bare_key){usage->key});

@@ -5,16 +5,8 @@
 // can store its plan and each compilation can use it where it lies. All zero is an empty plan.
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/sharing/sharing.h"
 #include "support/machine.h"
-
-// How threads use an object.
-enum sharing {
-    SHARING_NONE,       // constant, read by many and written by none, or in a program of one thread
-    SHARING_ONE_THREAD, // one thread alone uses it
-    SHARING_CONTENDED,  // threads pass it between them
-    SHARING_INSIDE, // threads write different parts of one of its lines, which no order can mend
-};
 
 struct __attribute__((packed)) hot_object {
     uint64_t key;

@@ -65,24 +65,17 @@ void usages_deinit(struct usages *usages) {
     vector_deinit(usages);
 }
 
-// What a profile needs before an untouched object is called cold.
-enum {
-    FEWEST_ACCESSES = 1000,
-    FEWEST_SAMPLES = 100,
-    STACKS_PER_SAMPLE = 10, // branch stacks come in bursts, which all show one moment
-    MOST_MISSED_PERCENT = 1,
-};
-
-// The share of accesses that go to objects not yet seen is about the share that went to objects
-// seen only once (Good and Turing's estimate).
-bool usages_show_what_is_cold(const struct usages *usages, const struct profile *profile) {
-    uint64_t accesses = 0, seen_once = 0, samples = 0;
-    TABLE_FOR_EACH (access, &profile->tables, accesses)
-        count_add(&accesses, access->count);
-    VECTOR_FOR_EACH (usage, usages)
-        seen_once += usage->accesses == 1;
-    TABLE_FOR_EACH (run, &profile->tables, runs)
-        count_add(&samples, run->branches ? run->used / STACKS_PER_SAMPLE : run->used);
-    return accesses >= FEWEST_ACCESSES && samples >= FEWEST_SAMPLES &&
-           seen_once <= accesses / 100 * MOST_MISSED_PERCENT;
+// A write takes its whole line away from every other core. So objects that one thread alone writes
+// go only with each other, and one that passes between threads goes with nothing.
+void usages_find_owners(struct usages *usages, const struct profile *profile) {
+    SCOPED(sharing_deinit) struct sharing_analysis sharing = sharing_of(profile);
+    VECTOR_FOR_EACH (shared, &sharing.objects) {
+        struct usage *usage = usages_find(usages, profile, shared->object);
+        if (!usage || shared->sharing == SHARING_NONE)
+            continue;
+        // A large array would push the rest of its group far from the other hot data.
+        bool goes_alone = shared->sharing != SHARING_ONE_THREAD || usage->size > SMALL_PAGE;
+        usage->sharing = shared->sharing;
+        usage->owner = (goes_alone ? usage->key : shared->user) | 1;
+    }
 }

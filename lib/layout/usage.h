@@ -25,11 +25,8 @@ void usages_deinit(struct usages *usages);
 struct usage *usages_find(const struct usages *usages, const struct profile *profile,
                           struct name object);
 
-// Whether there are enough samples to call an untouched object cold.
-bool usages_show_what_is_cold(const struct usages *usages, const struct profile *profile);
-
 // Sets `sharing` and `owner`.
-void usages_find_sharing(struct usages *usages, const struct profile *profile);
+void usages_find_owners(struct usages *usages, const struct profile *profile);
 
 // Appends the touched objects, in the order that they should have in memory, to `plan->hot`.
 void usages_rank(const struct usages *usages, const struct profile *profile, struct plan *plan);

@@ -58,6 +58,7 @@ struct sample {
     const uint64_t *registers;
     uint32_t register_mask;
     struct tick tick;
+    bool is_in_burst; // so it is not independent of its neighbours
 };
 
 // Where the thread was. Text need not give the instruction beside a branch stack.

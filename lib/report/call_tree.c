@@ -1,5 +1,7 @@
 #include "report/call_tree.h"
 
+#include "execution/stack_tree.h"
+
 // Call stacks can be as deep as a file is long, so only inlining is walked by recursion.
 struct draft_node {
     struct tree_node node;
@@ -7,34 +9,27 @@ struct draft_node {
     size_t first_child, next_sibling;
 };
 
-struct edge {
-    uint64_t parent, function;
-};
-
-DEFINE_BYTES_MAP(edge_index, struct edge, size_t);
-
 struct draft {
     const struct profile *profile;
-    VECTOR(struct draft_node) nodes;
-    struct edge_index children;
+    struct stack_tree stacks;        // of the ids of names
+    VECTOR(struct draft_node) nodes; // by the number of the stack
 };
 
 static void draft_deinit(struct draft *draft) {
     vector_deinit(&draft->nodes);
-    edge_index_deinit(&draft->children);
+    stack_tree_deinit(&draft->stacks);
 }
 
 static size_t draft_add(struct draft *draft, size_t parent, struct name function, uint64_t self) {
-    size_t *index = edge_index_slot(&draft->children, (struct edge){parent, function.id});
-    if (!*index) {
-        *index = draft->nodes.count;
+    size_t index = stack_tree_push(&draft->stacks, parent, function.id);
+    if (index == draft->nodes.count) {
         uint32_t depth = parent ? draft->nodes.items[parent].node.depth + 1 : 0;
         VECTOR_PUSH(&draft->nodes,
                     (struct draft_node){{.function = function, .depth = depth}, .parent = parent});
     }
-    struct tree_node *node = &draft->nodes.items[*index].node;
+    struct tree_node *node = &draft->nodes.items[index].node;
     node->total = node->self = saturating_add(node->self, self);
-    return *index;
+    return index;
 }
 
 uint64_t samples_self(const struct samples *samples) {

@@ -1,3 +1,4 @@
+#include "analysis/main_build.h"
 #include "report/views/views.h"
 
 // Merged builds may disagree about a name. The choice must not depend on the order of the rows.
@@ -34,23 +35,12 @@ static void number_processes(struct subject *subject) {
         *u64_map_slot(&subject->processes, ids.items[i]) = i + 1;
 }
 
-static void choose_main_build(struct subject *subject) {
-    SCOPED(vector_deinit) struct name_counts builds = {0};
-    TABLE_FOR_EACH (placement, &subject->profile->tables, placements)
-        name_counts_add(&builds, placement->build_id, 0);
-    TABLE_FOR_EACH (run, &subject->profile->tables, runs)
-        VECTOR_FOR_EACH (build, &builds)
-            if (name_equal(build->name, run->build_id))
-                count_add(&build->count, run->used);
-    VECTOR_SORT_WITH(&builds, compare_name_counts, subject);
-    if (builds.count)
-        subject->main_build = builds.items[0].name;
-}
-
 static void subject_deinit(struct subject *subject) {
     free((void *)subject->sources);
     free((void *)subject->objects);
     u64_map_deinit(&subject->processes);
+    sharing_deinit(&subject->sharing);
+    staleness_deinit(&subject->staleness);
     code_index_free(subject->binary_code);
     object_index_free(subject->binary_objects);
 }
@@ -61,17 +51,22 @@ json_object *facts_gather(struct profile *profile, const struct fact_options *op
     SCOPED(subject_deinit) struct subject subject = {
         .profile = profile,
         .options = options,
-        .facts = json_object_new_object(),
+        .facts = json_new_object(),
         .sources = xcalloc(names_limit(&profile->names), sizeof(*subject.sources)),
         .objects = xcalloc(names_limit(&profile->names), sizeof(*subject.objects)),
+        .main_build = profile_main_build(profile),
+        .sharing = sharing_of(profile),
         .binary_code = binary_code,
         .binary_objects = binary ? object_index_new(binary, profile) : NULL,
     };
     subject.totals = json_set_object(subject.facts, "totals");
+    json_set_count(subject.totals, "cache_line_size", CACHE_LINE);
+    json_set_count(subject.totals, "page_size", SMALL_PAGE);
     index_sources(&subject);
     index_objects(&subject);
     number_processes(&subject);
-    choose_main_build(&subject);
+    if (binary)
+        subject.staleness = staleness_of(profile, binary, binary_code, subject.binary_objects);
 
     view_functions(&subject);
     view_tree(&subject);

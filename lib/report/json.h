@@ -10,12 +10,16 @@ static inline void json_releasep(json_object **value) {
     json_object_put(*value);
 }
 
+// These and all below end the process if memory runs out.
+json_object *json_new_object(void);
+
 // Bytes that are not UTF-8 become U+FFFD.
 json_object *json_text(const char *string);
 
 // `key` is copied.
 void json_set_count(json_object *object, const char *key, uint64_t count);
 void json_set_share(json_object *object, const char *key, uint64_t part, uint64_t whole);
+void json_set_real(json_object *object, const char *key, double value);
 void json_set_flag(json_object *object, const char *key, bool flag);
 void json_set_string(json_object *object, const char *key, const char *string);
 PRINTF_LIKE(3) void json_set_format(json_object *object, const char *key, const char *format, ...);
@@ -24,6 +28,8 @@ PRINTF_LIKE(3) void json_set_format(json_object *object, const char *key, const 
 json_object *json_set_object(json_object *object, const char *key);
 json_object *json_set_list(json_object *object, const char *key);
 json_object *json_append_object(json_object *list);
+
+void json_append_string(json_object *list, const char *string);
 
 // A missing member, or any member of null, reads as null, zero or empty.
 json_object *json_member(json_object *object, const char *key);
@@ -41,6 +47,9 @@ struct json_walk {
     json_object *items;
     size_t next;
 };
+
+// The text lives as long as `value`.
+const char *json_encode(json_object *value, int style);
 
 // Appends `value`, indented and ended by a newline.
 void json_write(json_object *value, struct buffer *out);

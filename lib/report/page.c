@@ -35,7 +35,7 @@ static const char head[] =
 // Only a '<' can end a script element, and JSON has them only within strings.
 static void put_member(struct buffer *out, const char *key, json_object *value) {
     buffer_printf(out, "<script type=\"application/json\" id=\"facts-%s\">", key);
-    const char *rest = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+    const char *rest = json_encode(value, JSON_C_TO_STRING_PLAIN);
     for (const char *bracket; (bracket = strchr(rest, '<')); rest = bracket + 1) {
         buffer_put(out, rest, bracket - rest);
         buffer_put_string(out, "\\u003c");

@@ -37,6 +37,17 @@ static bool print_heading(const struct printer *printer, const char *title, bool
 static const char no_code[] = "The profile has no samples of code.";
 static const char no_data[] = "The profile has no such data accesses: hearth record collects them.";
 
+static void print_time(const struct printer *printer, json_object *time) {
+    if (!time)
+        return;
+    print_heading(printer, "Where the time went", true, NULL);
+    JSON_FOR_EACH (place, json_member(time, "places"))
+        if (json_real(place, "share") >= 0.0005) // the rest would print as zero
+            print_line(printer, "  %5.1f%%  %s", 100 * json_real(place, "share"),
+                       json_string(place, "name"));
+    print_line(printer, "  %s", json_string(time, "limit"));
+}
+
 static void print_summary(const struct printer *printer) {
     static const struct text_column recordings[] = {
         {"samples", CELL_COUNT, "samples"},  {"used", CELL_COUNT, "used"},
@@ -58,6 +69,7 @@ static void print_summary(const struct printer *printer) {
     print_line(printer, "  %s", json_string(summary, "sufficiency"));
     JSON_FOR_EACH (finding, json_member(summary, "findings"))
         print_line(printer, "  * %s", json_string(finding, "text"));
+    print_time(printer, json_member(summary, "time"));
 }
 
 static void print_function_list(const struct printer *printer, const char *title, const char *key) {
@@ -200,12 +212,14 @@ static void print_sharing(const struct printer *printer) {
         {0},
     };
     json_object *sharing = json_member(printer->facts, "sharing");
-    if (!print_heading(printer, "Sharing between threads (from samples: no proof of a race)",
-                       json_length(sharing),
-                       "No sample shows one thread writing a static object that another touches."))
+    if (printer->is_overview && !json_length(sharing))
         return;
+    print_heading(printer, "Sharing between threads (from samples: no proof of a race)",
+                  json_length(sharing),
+                  "No sample shows one thread writing a static object that another touches.");
     PRINT_TABLE(printer, sharing, .columns = columns,
                 .row_count = json_count(printer->totals, "shared_objects"));
+    print_line(printer, "  %s", json_string(printer->totals, "unexamined"));
     JSON_FOR_EACH (object, printer->is_overview ? NULL : sharing) {
         buffer_put_u8(printer->out, '\n');
         print_line(printer, "  %s", row_title(object));

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *require_memory(void *memory) {
+void *require_memory(void *memory) {
     if (memory)
         return memory;
     fputs("error: out of memory\n", stderr);

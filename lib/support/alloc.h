@@ -5,6 +5,9 @@
 
 #include <stdarg.h>
 
+// For what a library allocates. Returns `memory`, unless it is null.
+void *require_memory(void *memory);
+
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *memory, size_t count, size_t size);

@@ -4,9 +4,7 @@
 enum { STRETCH_BYTES = 256 };
 
 void split_half_add(struct split_half *split, uint64_t address, struct halves more) {
-    struct halves *halves = split_half_slot(split, address / STRETCH_BYTES);
-    count_add(&halves->weights[0], more.weights[0]);
-    count_add(&halves->weights[1], more.weights[1]);
+    halves_add(split_half_slot(split, align_down(address, STRETCH_BYTES)), more);
 }
 
 // Integer sums keep the order of the map from changing the result.

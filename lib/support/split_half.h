@@ -10,7 +10,12 @@ struct halves {
     uint64_t weights[2];
 };
 
-// By stretch of code. All zero is empty.
+static inline void halves_add(struct halves *sum, struct halves more) {
+    count_add(&sum->weights[0], more.weights[0]);
+    count_add(&sum->weights[1], more.weights[1]);
+}
+
+// By the first address of a stretch of code. All zero is empty.
 DEFINE_MAP(split_half, uint64_t, struct halves, hash_u64, u64_equal);
 
 // The samples of one burst lie nanoseconds apart, and must fall into the same half.

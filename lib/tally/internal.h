@@ -8,6 +8,7 @@ struct tally {
     struct catalog catalog;
     struct names names;
     struct account account;
+    struct times_spent times;
     const char *first_input;
     size_t input_count;
     bool has_branch_stacks;

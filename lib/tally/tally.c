@@ -127,6 +127,7 @@ static void add_run(struct tally *tally, const struct reading *reading,
             continue;
         count_add(&module->used, reading->shares[i].used);
         count_add(&run.account.used, reading->shares[i].used);
+        count_add(&run.observations, reading->shares[i].observations);
         count_add(&run.branches, reading->shares[i].branches);
     }
     count_add(&run.account.dropped[DROP_OTHER_BINARY], reading->account.used - run.account.used);
@@ -165,6 +166,7 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
     TRY(reading_choose_events(&reading));
     reading_verify_modules(&reading);
     reading_settle(&reading);
+    reading_keep_evidence(&reading, &tally->times);
     add_reading(tally, &reading);
     return NULL;
 }
@@ -238,6 +240,7 @@ void tally_close(struct tally *tally) {
     catalog_deinit(&tally->catalog);
     names_deinit(&tally->names);
     vector_deinit(&tally->targets);
+    vector_deinit(&tally->times);
     free(tally);
 }
 
@@ -251,4 +254,8 @@ struct target *tally_target(struct tally *tally, size_t index) {
 
 const struct account *tally_account(const struct tally *tally) {
     return &tally->account;
+}
+
+const struct times_spent *tally_times(const struct tally *tally) {
+    return &tally->times;
 }

@@ -6,6 +6,7 @@
 
 #include "execution/run.h"
 #include "support/io/stream.h"
+#include "support/split_half.h"
 #include "tally/counting/unwinder.h"
 
 // Ways to count that are less true to the recording, but that another tool's output depends on.
@@ -39,6 +40,7 @@ struct target {
     struct binary *binary;
     const char *name; // the base name that the user or the recording gave it
     struct counts counts;
+    struct split_half halves;
     VECTOR(struct run) runs;
 };
 
@@ -62,6 +64,7 @@ size_t tally_target_count(const struct tally *tally);
 struct target *tally_target(struct tally *tally, size_t index);
 
 const struct account *tally_account(const struct tally *tally);
+const struct times_spent *tally_times(const struct tally *tally);
 
 // The binaries that lost the most samples to `reason`, as a phrase to be freed. Null if none did.
 char *tally_drop_places(const struct tally *tally, enum drop_reason reason);

@@ -89,7 +89,7 @@ print(result.messages)
 # CHECK-NEXT: warning: most samples were dropped: 3 of 5
 # CHECK-NEXT: dropped 3 in other binaries: libleaves.so
 # CHECK-NEXT: to fix: name one with --binary, or profile them all with --output-dir
-# CHECK-NEXT: warning: {{.*}}app: too few samples
+# CHECK-NEXT: warning: out.prof: too few samples
 same(convert("perf.data", "--binary", "app", "--binary", "libleaves.so").heads,
      {"alpha": 2, "beta": 3})
 hearth("convert", "perf.data", "--output-dir", "all")

@@ -105,6 +105,25 @@ UNIT_TEST(only_objects_of_one_writer_share_a_group) {
     assert_int_equal(hot(&scene, "published").sharing, SHARING_CONTENDED);
 }
 
+static enum sharing sharing_of_parts(uint64_t first, uint64_t second, unsigned second_kind,
+                                     uint64_t count) {
+    SCOPED(scene_deinit) struct scene scene = {0};
+    struct name pair = add_object(&scene, "pair", 128);
+    TABLE_ADD(&scene.profile.tables, accesses, .object = pair, .offset = first, .size = 8,
+              .kind = ACCESS_WRITE, .thread = 1, .count = count);
+    TABLE_ADD(&scene.profile.tables, accesses, .object = pair, .offset = second, .size = 8,
+              .kind = second_kind, .thread = 2, .count = count);
+    return hot(&scene, "pair").sharing;
+}
+
+UNIT_TEST(the_plan_finds_false_sharing_where_the_report_does) {
+    assert_int_equal(sharing_of_parts(0, 8, ACCESS_WRITE, 100), SHARING_INSIDE);
+    assert_int_equal(sharing_of_parts(0, 8, ACCESS_READ, 100), SHARING_INSIDE);
+    assert_int_equal(sharing_of_parts(56, 64, ACCESS_WRITE, 100), SHARING_CONTENDED);
+    assert_int_equal(sharing_of_parts(0, 4, ACCESS_WRITE, 100), SHARING_CONTENDED);
+    assert_int_equal(sharing_of_parts(0, 8, ACCESS_WRITE, 5), SHARING_CONTENDED);
+}
+
 UNIT_TEST(threads_of_different_runs_share_nothing) {
     SCOPED(scene_deinit) struct scene scene = {0};
     for (scene.process = 1; scene.process <= 2; scene.process++)
@@ -138,6 +157,7 @@ UNIT_MAIN(cmocka_unit_test(rank_is_by_accesses_per_byte),
           cmocka_unit_test(partners_are_neighbours_unless_one_would_dilute_the_other),
           cmocka_unit_test(cold_needs_enough_accesses_and_enough_samples),
           cmocka_unit_test(only_objects_of_one_writer_share_a_group),
+          cmocka_unit_test(the_plan_finds_false_sharing_where_the_report_does),
           cmocka_unit_test(threads_of_different_runs_share_nothing),
           cmocka_unit_test(loads_alone_do_not_prove_that_nothing_is_written),
           cmocka_unit_test(a_static_is_found_by_the_end_of_its_path_and_the_stem_of_its_name))

@@ -1,7 +1,7 @@
 #include "hearth/outcome.h"
 
 #include "common/diagnostics.h"
-#include "report/json.h"
+#include "report/wording.h"
 #include "support/text/quote.h"
 
 #include <inttypes.h>
@@ -35,7 +35,46 @@ void outcome_add_tally(struct outcome *outcome, struct tally *tally) {
             add_source(outcome, run);
 }
 
+static size_t count_touched_objects(const struct profile *profile) {
+    SCOPED(u64_map_deinit) struct u64_map touched = {0};
+    TABLE_FOR_EACH (access, &profile->tables, accesses)
+        u64_map_slot(&touched, access->object.id);
+    return touched.count;
+}
+
+static void warn_if_too_few(const struct profile *profile, const char *path,
+                            struct warnings *warnings) {
+    struct sufficiency sufficiency = profile_sufficiency(profile);
+    if (profile_count_origin(profile) != COUNTS_SAMPLED || sufficiency.is_enough)
+        return;
+    SCOPED(freep) char *fix = describe_shortfall(sufficiency);
+    struct error *warning = error_new(
+        "%s: too few samples to tell hot from cold: %" PRIu64 " observation%s, and more would move "
+        "about %.0f%% of the counts",
+        path, sufficiency.observations, plural(sufficiency.observations), 100 * sufficiency.error);
+    warnings_add(warnings, error_hint(warning, "%s, or convert several runs together", fix));
+}
+
+static struct name copy_name(struct profile *into, const struct profile *from, struct name name) {
+    return names_intern(&into->names, names_string(&from->names, name));
+}
+
+void outcome_add_profile(struct outcome *outcome, const struct profile *profile, const char *path,
+                         bool keeps_data, struct warnings *warnings) {
+    VECTOR_PUSH(&outcome->profiles,
+                (struct written_profile){xstrdup(path), profile->roots.count,
+                                         keeps_data ? count_touched_objects(profile) : 0});
+    warn_if_too_few(profile, path, warnings);
+    struct profile *runs = &outcome->runs;
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        TABLE_ADD(&runs->tables, runs, .binary = copy_name(runs, profile, run->binary));
+    TABLE_FOR_EACH (time, &profile->tables, times)
+        TABLE_ADD(&runs->tables, times, time->recording, copy_name(runs, profile, time->binary),
+                  time->kind, time->amount);
+}
+
 void outcome_deinit(struct outcome *outcome) {
+    profile_deinit(&outcome->runs);
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         free(outcome->drop_places[reason]);
     VECTOR_FOR_EACH (profile, &outcome->profiles)
@@ -78,19 +117,41 @@ static void print_use(const struct outcome *outcome) {
             outcome->account.samples, plural(outcome->account.samples), printable);
 }
 
+static void warn_of_libraries(const struct time_shares *shares, struct warnings *warnings) {
+    const struct time_share *library = shares->items;
+    while (library->place != TIME_LIBRARY)
+        library++;
+    struct error *warning =
+        error_new("most of the time went to code outside the profile: %.0f%% to %s",
+                  100 * library->share, library->binary);
+    warnings_add(warnings, error_hint(warning, "if you build it too, give it a profile of its own "
+                                               "with --output-dir"));
+}
+
+static void print_time(const struct time_shares *shares) {
+    SCOPED(freep) char *words = describe_time_shares(shares);
+    SCOPED(freep) char *printable = quote_for_terminal(words);
+    fprintf(stderr, "time: %s\n", printable);
+}
+
 void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
     const struct account *account = &outcome->account;
     uint64_t dropped = account->samples - account->used;
+    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->runs);
     progress_end();
     if (dropped > account->used) {
         fprintf(stderr, "warning: most samples were dropped: %" PRIu64 " of %" PRIu64 "\n", dropped,
                 account->samples);
         print_drops(outcome);
+    } else if (shares.is_mostly_libraries) {
+        warn_of_libraries(&shares, warnings);
     }
     diagnose_warnings(warnings);
     print_use(outcome);
     if (dropped <= account->used)
         print_drops(outcome);
+    if (shares.count && !shares.is_mostly_program)
+        print_time(&shares);
     VECTOR_FOR_EACH (profile, &outcome->profiles) {
         SCOPED(freep) char *path = quote_for_terminal(profile->path);
         fprintf(stderr, "wrote %s: %zu function%s, %zu data object%s\n", path, profile->functions,
@@ -106,7 +167,7 @@ void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
 }
 
 void outcome_print_json(const struct outcome *outcome) {
-    SCOPED(json_releasep) json_object *root = json_object_new_object();
+    SCOPED(json_releasep) json_object *root = json_new_object();
     json_set_count(root, "samples", outcome->account.samples);
     json_set_count(root, "used", outcome->account.used);
     json_object *list = json_set_object(root, "dropped");
@@ -126,6 +187,8 @@ void outcome_print_json(const struct outcome *outcome) {
         json_set_count(item, "functions", profile->functions);
         json_set_count(item, "objects", profile->objects);
     }
+    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->runs);
+    set_time_shares(root, &shares);
     SCOPED(buffer_deinit) struct buffer text = {0};
     json_write(root, &text);
     fputs(buffer_string(&text), stdout);

@@ -1,7 +1,7 @@
 // What `hearth convert` says about the samples that it used and dropped.
 #pragma once
 
-#include "support/drop_reason.h"
+#include "analysis/time_shares.h"
 #include "tally/tally.h"
 
 struct written_profile {
@@ -14,12 +14,17 @@ struct outcome {
     char *drop_places[DROP_REASON_COUNT]; // the binaries concerned, or null
     VECTOR(struct run) sources;           // one run for each method and event
     VECTOR(struct written_profile) profiles;
+    struct profile runs; // only the tables of runs and times, of all those profiles together
     bool is_for_reading; // made without the binary, so not for the compiler
 };
 
 // All zero is empty. These add to it.
 void outcome_add_tally(struct outcome *outcome, struct tally *tally);
 void outcome_add_import(struct outcome *outcome, const struct run *run);
+
+// Warns if the profile has too few samples.
+void outcome_add_profile(struct outcome *outcome, const struct profile *profile, const char *path,
+                         bool keeps_data, struct warnings *warnings);
 
 void outcome_deinit(struct outcome *outcome);
 

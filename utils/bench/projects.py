@@ -41,7 +41,7 @@ PROJECTS = [
             "./pngvalid --standard --transform", "make check", r"^PASS: (.*)"),
     Project("libzstd", "Meson, assembly, shared",
             "meson setup out build/meson --buildtype=plain -Dbin_tests=true && ninja -C out",
-            "out/programs/zstd", "out/programs/zstd -b1 -e9 -i1 $(ls lib/*/*.c)",
+            "out/lib/libzstd.so", "out/programs/zstd -b1 -e9 -i1 $(ls lib/*/*.c)",
             "meson test -C out test-fuzzer test-zstream-1 test-decodecorpus test-poolTests "
             "test-invalidDictionaries test-legacy -t 10", r"^ *\d+/\d+ (.*?) +OK",
             packages=["meson"]),

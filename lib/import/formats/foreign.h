@@ -3,10 +3,7 @@
 
 #include "support/containers/names.h"
 #include "support/io/stream.h"
-
-#define METHOD_CACHEGRIND "Cachegrind"
-#define METHOD_CALLGRIND "Callgrind"
-#define METHOD_VTUNE "VTune"
+#include "support/origin.h"
 
 // Each part is zero where the file does not give it.
 struct foreign_site {

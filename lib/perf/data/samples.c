@@ -132,6 +132,7 @@ static bool read_sample(struct sample_reader *reader, const struct layout *layou
     if (type & PERF_SAMPLE_RAW) {
         enum burst_status status = burst_decode(cursor_slice(&body, cursor_u32(&body)),
                                                 &reader->accesses, &reader->sample.tick);
+        reader->sample.is_in_burst = status == BURST_OK;
         if (status == BURST_TOO_NEW)
             reader->recording->is_too_new = true;
         if (status != BURST_OK && status != BURST_FOREIGN)

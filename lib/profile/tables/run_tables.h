@@ -2,8 +2,9 @@
 #pragma once
 
 #include "profile/tables/table.h"
+#include "support/origin.h"
 
-#define RUN_TABLES(X) X(runs, run_row) X(drops, drop_row)
+#define RUN_TABLES(X) X(runs, run_row) X(drops, drop_row) X(halves, halves_row) X(times, time_row)
 
 // One recording, as converted for one binary.
 struct run_row {
@@ -14,8 +15,10 @@ struct run_row {
     struct name event;    // as the recording names it, or empty
     uint64_t samples;     // `used`, plus the run's drops
     uint64_t used;
-    uint64_t branches; // taken branches in the samples that were used
-    uint64_t lost;     // samples that never reached the recording
+    uint64_t branches;         // taken branches in the samples that were used
+    uint64_t lost;             // samples that never reached the recording
+    uint64_t observations;     // independent looks at the binary; 0 if not known
+    uint32_t latency_filtered; // 1 if the hardware left out the loads that were fast
 };
 
 struct drop_row {
@@ -24,12 +27,17 @@ struct drop_row {
     uint64_t count;
 };
 
-enum {
-    LEAST_SIGHTINGS = 500,      // with fewer, a hot function may not have been seen yet
-    BRANCHES_PER_SIGHTING = 16, // a long burst tells about as much as several hardware stacks
+// A stretch of code, and its weight in each of two random halves of the observations.
+struct halves_row {
+    struct name binary, build_id;
+    uint64_t address;
+    uint64_t first, second;
 };
 
-// How many looks at the program a recording amounts to.
-static inline uint64_t run_sightings(uint64_t samples, uint64_t branches) {
-    return max_u64(samples, branches / BRANCHES_PER_SIGHTING);
-}
+// The time that one recording spent in one kind of code of one binary.
+struct time_row {
+    uint64_t recording;
+    struct name binary; // base name, or empty
+    uint32_t kind;      // enum code_kind
+    uint64_t amount;    // in thousandths of a sample
+};

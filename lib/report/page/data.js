@@ -1,7 +1,5 @@
 // The views of data: objects, layout, sharing and access statistics.
 
-const LINE_SIZE = 64, LINES_PER_PAGE = 64;
-
 const accessColumns = [
   column.count("Reads", row => row.reads),
   column.count("Writes", row => row.writes),
@@ -44,7 +42,7 @@ function cacheLine(line, mostAccesses) {
   const level = 0.35 + 0.65 * Math.log1p(line.accesses) / Math.log1p(mostAccesses);
   return element(line.writes ? "button.written" : "button", {
     title, "aria-label": title, "tabindex": -1,
-    "style": `grid-column: ${line.address / LINE_SIZE % LINES_PER_PAGE + 1}; --level: ${level}`,
+    "style": `grid-column: ${line.address % facts("totals").page_size / facts("totals").cache_line_size + 1}; --level: ${level}`,
   });
 }
 
@@ -97,6 +95,7 @@ function sharingView() {
     return [...shared.slice(first, end).map(sharedObjectCard), more].filter(Boolean);
   };
   return [
+    note(facts("totals").unexamined),
     note(shared.length ? "Static objects that one thread writes while another touches them or their cache line. " +
       "These are samples: they are no proof of a race, nor of its absence."
       : "No sample shows one thread writing a static object that another touches."),

@@ -47,11 +47,17 @@ function recordingsCard({recordings, drops, samples, lost, traits}) {
   note(`Kind of profile: ${traits.join(", ")}.`));
 }
 
+function timeCard({places, limit}) {
+  return card("Where the time went",
+    table([column.share("Share", row => row.share, 1), column.text("In", row => row.name)], places), note(limit));
+}
+
 function summaryView() {
   const summary = facts("summary"), totals = facts("totals");
   return [
     figures(summary, totals),
     findingsCard(summary),
+    summary.time && timeCard(summary.time),
     totals.nodes > 0 && card(link("Flame graph", "flame"), flameGraph(GLANCE_FRAME_ROWS).parts),
     sideBySide(
       totals.functions > 0 && hottestCard("Hottest functions", "functions", facts("functions"),

@@ -1,10 +1,10 @@
 // The few facts most worth acting on, the most pressing first. Each names the view that says more.
+#include "analysis/notable.h"
 #include "report/views/views.h"
 
 #include <inttypes.h>
 
-enum { MOST_CONFLICTS = 3, LEAST_CONTENDED = 5 };
-static const double notable_share = 0.1, scattered_share = 0.25;
+enum { MOST_CONFLICTS = 3 };
 
 static PRINTF_LIKE(3) void add_finding(json_object *findings, const char *view, const char *format,
                                        ...) {
@@ -25,11 +25,11 @@ static json_object *first_row(json_object *object, const char *key) {
 static void find_staleness(const struct subject *subject, json_object *findings) {
     json_object *view = json_member(subject->facts, "staleness");
     json_object *code = json_member(view, "code");
-    if (json_count(code, "total") && json_real(code, "share") < 1 - notable_share)
+    if (subject->staleness.is_stale)
         add_finding(findings, "staleness", "Only %.0f%% of the profile matches %s: record again.",
                     100 * json_real(code, "share"), json_string(view, "binary"));
     json_object *applied = json_member(view, "applied");
-    if (applied && json_real(applied, "share") < json_real(code, "share") - notable_share)
+    if (subject->staleness.is_partly_applied)
         add_finding(
             findings, "staleness",
             "Only %.0f%% of the profile was applied to %s: compile every file with hearth flags.",
@@ -39,11 +39,11 @@ static void find_staleness(const struct subject *subject, json_object *findings)
 static void find_losses(json_object *summary, json_object *findings) {
     double samples = json_real(summary, "samples"), lost = json_real(summary, "lost");
     json_object *drop = first_row(summary, "drops");
-    if (json_real(drop, "samples") > 2 * notable_share * samples && samples)
+    if (is_notable_drop(json_real(drop, "samples"), samples))
         add_finding(findings, "summary", "%.0f%% of the samples were dropped, %s: %s.",
                     100 * json_real(drop, "samples") / samples, json_string(drop, "cause"),
                     json_string(drop, "fix"));
-    if (lost > notable_share * (samples + lost))
+    if (is_notable_share(lost, samples + lost))
         add_finding(findings, "summary",
                     "%.0f%% of the samples never reached the recording: sample less often.",
                     100 * lost / (samples + lost));
@@ -61,15 +61,19 @@ static bool is_told(json_object *sharing, json_object *object, json_object *conf
     return false;
 }
 
+static json_object *first_pressing(json_object *object) {
+    JSON_FOR_EACH (conflict, json_member(object, "conflicts"))
+        if (json_count(conflict, "pressing"))
+            return conflict;
+    return NULL;
+}
+
 static void find_sharing(const struct subject *subject, json_object *findings) {
     json_object *sharing = json_member(subject->facts, "sharing");
-    double least = json_real(subject->totals, "static_accesses") / 100;
     size_t most = json_length(findings) + MOST_CONFLICTS;
     JSON_FOR_EACH (object, sharing) {
-        json_object *conflict = first_row(object, "conflicts");
-        double weight = json_real(conflict, "accesses");
-        if (json_length(findings) < most && weight >= LEAST_CONTENDED && weight >= least &&
-            !is_told(sharing, object, conflict))
+        json_object *conflict = first_pressing(object);
+        if (json_length(findings) < most && conflict && !is_told(sharing, object, conflict))
             add_finding(findings, "sharing", "%s %s", json_string(conflict, "text"),
                         json_string(conflict, "advice"));
     }
@@ -89,7 +93,7 @@ static void find_hot_code(const struct subject *subject, json_object *findings) 
 static void find_misses(const struct subject *subject, json_object *findings) {
     json_object *worst = first_row(json_member(subject->facts, "misses"), "functions");
     double all = json_real(subject->totals, "cache_misses");
-    if (json_real(worst, "misses") > notable_share * all)
+    if (is_notable_share(json_real(worst, "misses"), all))
         add_finding(findings, "misses", "%s causes %.0f%% of the cache misses.", row_title(worst),
                     100 * json_real(worst, "misses") / all);
 }
@@ -105,7 +109,7 @@ static void find_layout(const struct subject *subject, json_object *findings) {
                     " page%s to %" PRIu64 " on %" PRIu64 ".",
                     lines, plural(lines), pages, plural(pages), json_count(after, "cache_lines"),
                     json_count(after, "pages"));
-    else if (pages > 2 && json_real(before, "bytes") < scattered_share * CACHE_LINE * lines)
+    else if (is_scattered(json_count(before, "bytes"), lines, pages))
         add_finding(findings, "layout",
                     "%" PRIu64 " touched bytes are spread over %" PRIu64 " cache lines on %" PRIu64
                     " pages. The plugin packs those that are variables or literals.",

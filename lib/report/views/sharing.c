@@ -1,28 +1,25 @@
 // The objects that threads share: who touches what, and what to do about it.
-#include "report/contention.h"
 #include "report/views/access_groups.h"
 #include "support/io/file.h"
 #include "support/text/demangle.h"
 
 #include <inttypes.h>
 
-// A kind of conflict that weighs less than this fraction of an object's worst goes unmentioned.
-enum { MINOR_FRACTION = 10 };
-
-static uint64_t worst_weight(const struct shared_object *object) {
-    uint64_t worst = 0;
-    for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++)
-        worst = max_u64(worst, object->conflicts[kind].weight);
-    return worst;
+static bool has_conflict(const struct shared_object *object, enum conflict_kind kind) {
+    return object->conflicts[kind].weight;
 }
 
-static bool is_notable(const struct shared_object *object, enum conflict_kind kind) {
-    return object->conflicts[kind].weight > worst_weight(object) / MINOR_FRACTION;
+// Threads that keep to their own lines of an object share it too, though at no cost.
+static bool is_listed(const struct shared_object *object) {
+    return shared_object_weight(object) ||
+           (object->sharing == SHARING_CONTENDED && object->is_written);
 }
 
 static int compare_shared(const void *left, const void *right, void *subject) {
     const struct shared_object *a = left, *b = right;
-    int by_weight = COMPARE(worst_weight(b), worst_weight(a));
+    if (is_listed(a) != is_listed(b))
+        return COMPARE(is_listed(b), is_listed(a));
+    int by_weight = COMPARE(shared_object_weight(b), shared_object_weight(a));
     return by_weight ? by_weight : subject_compare(subject, a->object, b->object);
 }
 
@@ -79,7 +76,9 @@ static void advise_on_parts(const struct subject *subject, json_object *row,
 
 static void advise(const struct subject *subject, json_object *row, enum conflict_kind kind,
                    const struct conflict *conflict) {
-    if (kind == CONFLICT_WITHIN)
+    if (!conflict->is_established)
+        json_set_string(row, "advice", "Too few samples show this to act on: record for longer.");
+    else if (kind == CONFLICT_WITHIN)
         advise_on_parts(subject, row, conflict);
     else if (kind == CONFLICT_BETWEEN)
         json_set_string(row, "advice",
@@ -103,6 +102,8 @@ static void set_conflict(const struct subject *subject, json_object *row, enum c
     SCOPED(freep) char *rival = describe_access(subject, conflict->rival);
     json_set_string(row, "kind", kinds[kind]);
     json_set_count(row, "accesses", conflict->weight);
+    json_set_flag(row, "enough", conflict->is_established);
+    json_set_flag(row, "pressing", conflict->is_pressing);
     if (kind == CONFLICT_BETWEEN)
         set_object(subject, json_set_object(row, "neighbour"), conflict->rival->object);
     json_set_format(row, "text", "%s sharing: one thread %s, and another %s%s.",
@@ -112,31 +113,46 @@ static void set_conflict(const struct subject *subject, json_object *row, enum c
 }
 
 static const char *sharing_name(const struct shared_object *object) {
-    bool is_false = is_notable(object, CONFLICT_WITHIN) || is_notable(object, CONFLICT_BETWEEN);
-    if (is_notable(object, CONFLICT_TRUE))
+    bool is_false = has_conflict(object, CONFLICT_WITHIN) || has_conflict(object, CONFLICT_BETWEEN);
+    if (has_conflict(object, CONFLICT_TRUE))
         return is_false ? "both" : "true";
     return is_false ? "false" : "none";
 }
 
+static void set_unexamined(json_object *totals, const struct sharing_analysis *sharing) {
+    SCOPED(buffer_deinit) struct buffer words = {0};
+    buffer_put_string(&words, "Only static objects were examined. The heap, stacks and other "
+                              "binaries' data are unexamined");
+    if (sharing->accesses)
+        buffer_printf(&words, ", and took %.0f%% of the accesses",
+                      100 * (double)sharing->unexamined_accesses / (double)sharing->accesses);
+    buffer_put_string(&words, ".");
+    if (sharing->accesses && !sharing->sees_stores)
+        buffer_put_string(&words, " No store was sampled, so writers may be missing.");
+    json_set_count(totals, "unexamined_accesses", sharing->unexamined_accesses);
+    json_set_string(totals, "unexamined", buffer_string(&words));
+}
+
 void view_sharing(struct subject *subject) {
     enum { COLUMNS = BY_PLACE | BY_SITE | BY_THREAD };
-    SCOPED(vector_deinit) struct shared_objects shared =
-        contention_find(subject->profile, subject->main_build);
-    VECTOR_SORT_WITH(&shared, compare_shared, subject);
-    json_set_count(subject->totals, "shared_objects", shared.count);
+    struct sharing_analysis *sharing = &subject->sharing;
+    VECTOR_SORT_WITH(&sharing->objects, compare_shared, subject);
+    size_t count = VECTOR_BISECT(object, &sharing->objects, is_listed(object));
+    json_set_count(subject->totals, "shared_objects", count);
+    set_unexamined(subject->totals, sharing);
     json_object *list = json_set_list(subject->facts, "sharing");
-    if (!shared.count)
+    if (!count)
         return;
     SCOPED(vector_deinit) struct access_groups sites = access_groups_of(subject, COLUMNS);
-    for (size_t i = 0; i < subject_rows(subject, shared.count); i++) {
-        const struct shared_object *object = &shared.items[i];
+    for (size_t i = 0; i < subject_rows(subject, count); i++) {
+        const struct shared_object *object = &sharing->objects.items[i];
         json_object *row = json_append_object(list);
         set_object(subject, row, object->object);
         json_set_string(row, "sharing", sharing_name(object));
-        json_set_count(row, "contended", worst_weight(object));
+        json_set_count(row, "contended", shared_object_weight(object));
         json_object *conflicts = json_set_list(row, "conflicts");
         for (enum conflict_kind kind = CONFLICT_KIND_COUNT; kind--;)
-            if (is_notable(object, kind))
+            if (has_conflict(object, kind))
                 set_conflict(subject, json_append_object(conflicts), kind,
                              &object->conflicts[kind]);
         set_access_groups(subject, row, "sites", &sites, COLUMNS, object->object);

@@ -1,12 +1,7 @@
-// What was recorded, what was dropped, and whether that is enough.
-#include "import/formats/foreign.h"
+// What was recorded, what was dropped, whether that is enough, and where the time went.
 #include "report/views/views.h"
+#include "report/wording.h"
 #include "support/drop_reason.h"
-
-#include <math.h>
-
-// Of a function, whose share is then known to about a fifth.
-enum { WANTED_SIGHTINGS = 25 };
 
 DEFINE_VECTOR(run_rows, struct run_row);
 
@@ -72,46 +67,33 @@ static void list_drops(const struct subject *subject, json_object *list) {
     }
 }
 
-static bool has_only_method(const struct subject *subject, const char *first, const char *second) {
-    TABLE_FOR_EACH (run, &subject->profile->tables, runs) {
-        struct text method = text_from(subject_string(subject, run->method));
-        if (!text_is(method, first) && !text_is(method, second))
-            return false;
-    }
-    return true;
-}
-
-// Null for a profile whose samples were counted.
-static const char *why_no_verdict(const struct subject *subject, const struct run_row *all) {
-    if (!all->used)
-        return "The profile does not say how many samples it was made from.";
-    if (has_only_method(subject, METHOD_CACHEGRIND, METHOD_CALLGRIND))
-        return "These are a simulator's exact counts, not samples.";
-    if (has_only_method(subject, METHOD_VTUNE, METHOD_VTUNE))
-        return "These are times of whole functions, in millionths of VTune's unit. They can drive "
-               "the heat and order of functions, but not inlining, branches or data placement.";
-    return NULL;
-}
-
-static void judge_sufficiency(const struct subject *subject, const struct run_row *all,
-                              json_object *summary) {
-    double code = json_real(subject->totals, "code");
-    const char *remark = why_no_verdict(subject, all);
-    if (remark) {
-        json_set_string(summary, "sufficiency", remark);
+static void set_sufficiency(const struct profile *profile, json_object *summary) {
+    static const char *const remarks[] = {
+        [COUNTS_UNKNOWN] = "The profile does not say how many samples it was made from.",
+        [COUNTS_EXACT] = "These are a simulator's exact counts, not samples.",
+        [COUNTS_FUNCTION_TIMES] =
+            "These are times of whole functions, in millionths of VTune's unit. They can drive the "
+            "heat and order of functions, but not inlining, branches or data placement.",
+    };
+    enum count_origin origin = profile_count_origin(profile);
+    if (origin != COUNTS_SAMPLED) {
+        json_set_string(summary, "sufficiency", remarks[origin]);
         return;
     }
-    double sightings = (double)run_sightings(all->used, all->branches);
-    double least_share = code ? json_real(subject->totals, "core_least") / code : 1;
-    double shortfall = fmax(LEAST_SIGHTINGS, WANTED_SIGHTINGS / least_share) / sightings;
-    json_set_flag(summary, "enough", shortfall <= 1);
-    if (shortfall <= 1)
-        json_set_string(summary, "sufficiency", "There are enough samples to tell what is hot.");
+    struct sufficiency sufficiency = profile_sufficiency(profile);
+    SCOPED(freep) char *fix = describe_shortfall(sufficiency);
+    json_set_flag(summary, "enough", sufficiency.is_enough);
+    json_set_count(summary, "observations", sufficiency.observations);
+    json_set_real(summary, "error", sufficiency.error);
+    if (sufficiency.is_enough)
+        json_set_format(summary, "sufficiency",
+                        "There are enough samples to tell what is hot: more would move about "
+                        "%.0f%% of the counts.",
+                        100 * sufficiency.error);
     else
         json_set_format(summary, "sufficiency",
-                        "There are too few samples to rank the hot %s: record about %.0f times as "
-                        "long, or merge more runs.",
-                        code ? "functions" : "data", ceil(shortfall));
+                        "There are too few samples to rank the hot %s: %s, or merge more runs.",
+                        profile->roots.count ? "functions" : "data", fix);
 }
 
 static void list_traits(const struct profile_traits *traits, json_object *list) {
@@ -129,7 +111,7 @@ static void list_traits(const struct profile_traits *traits, json_object *list) 
     };
     for (size_t i = 0; i < ARRAY_COUNT(all); i++)
         if (all[i].is_set)
-            json_object_array_add(list, json_object_new_string(all[i].name));
+            json_append_string(list, all[i].name);
 }
 
 void view_summary(struct subject *subject) {
@@ -138,5 +120,7 @@ void view_summary(struct subject *subject) {
     struct run_row all = list_recordings(subject, json_set_list(summary, "recordings"));
     set_run_counts(summary, &all);
     list_drops(subject, json_set_list(summary, "drops"));
-    judge_sufficiency(subject, &all, summary);
+    set_sufficiency(subject->profile, summary);
+    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(subject->profile);
+    set_time_shares(summary, &shares);
 }

@@ -2,9 +2,9 @@
 // that are declared before it. Private to lib/report.
 #pragma once
 
-#include "report/code_index.h"
+#include "analysis/sharing/sharing.h"
+#include "analysis/staleness/staleness.h"
 #include "report/facts.h"
-#include "report/object_index.h"
 #include "support/machine.h"
 
 struct subject {
@@ -20,6 +20,9 @@ struct subject {
 
     struct code_index *binary_code; // these two are null without a binary
     struct object_index *binary_objects;
+
+    struct sharing_analysis sharing; // view_sharing puts the worst first
+    struct staleness staleness;      // all zero without a binary
 };
 
 void view_functions(struct subject *subject);

@@ -13,7 +13,7 @@ enum series_use {
 
 // What one recording gave one module, by the index of its tag.
 struct share {
-    uint64_t used, branches;
+    uint64_t used, branches, observations;
     bool is_refused;
 };
 
@@ -43,7 +43,8 @@ static inline struct module *reading_module(const struct reading *reading, uint6
     return reading->catalog->tagged.items[tag_index(tagged)];
 }
 
-// The three steps, in order.
+// The steps, in order.
 MUST_USE struct error *reading_choose_events(struct reading *reading);
 void reading_verify_modules(struct reading *reading);
 void reading_settle(struct reading *reading);
+void reading_keep_evidence(struct reading *reading, struct times_spent *times);

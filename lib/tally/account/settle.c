@@ -80,11 +80,13 @@ static void settle_instructions(const struct settler *settler, enum series_use u
     MAP_FOR_EACH (anchor, &settler->series->anchors) {
         struct candidate *candidate = candidate_at(settler->reading, anchor->key);
         uint64_t address = anchor->key - tag_of(anchor->key);
-        if (candidate && address && anchor->value.weight)
+        const uint64_t *halves = anchor->value.halves.weights;
+        uint64_t weight = saturating_add(halves[0], halves[1]);
+        if (candidate && address && weight)
             count_add(u64_map_slot(use == SERIES_CODE ? &candidate->target.counts.ips
                                                       : &candidate->data_ips,
                                    address),
-                      counts_scale(anchor->value.weight, settler->unit));
+                      counts_scale(weight, settler->unit));
     }
 }
 

@@ -17,16 +17,33 @@ const struct module *counter_module(struct counter *counter, uint64_t tagged_add
     return counter->modules.items[tag_index(tagged_address)];
 }
 
-// Books the sample at an address in code or at a bare tag, unless that has no line tables.
-void counter_book(struct counter *counter, uint64_t tagged_address) {
-    if (tagged_address == ADDRESS_EXTERNAL || counter->is_booked)
-        return;
+struct anchor *counter_anchor(struct counter *counter, uint64_t tagged_address) {
     uint64_t tag = tag_of(tagged_address);
     struct anchor *anchor = anchor_counts_slot(&counter->current->anchors, tagged_address);
     if (!anchor->is_known && tagged_address != tag)
         anchor->lacks_lines =
             binary_lacks_line_tables_at(counter_binary(counter, tag), tagged_address - tag);
     anchor->is_known = true;
+    return anchor;
+}
+
+// Text that has no times still gives each sample a position. It may also fold equal samples into one.
+static struct halves halves_of(const struct sample *sample, uint64_t weight) {
+    unsigned half = sample->is_in_burst
+                        ? half_of_time(sample->time)
+                        : hash_u64(sample->time == TIME_UNKNOWN ? sample->order : sample->time) & 1;
+    struct halves halves = {0};
+    halves.weights[!half] = sample->repeats > 1 ? weight / 2 : 0;
+    halves.weights[half] = weight - halves.weights[!half];
+    return halves;
+}
+
+// Books the sample at an address in code or at a bare tag, unless that has no line tables.
+void counter_book(struct counter *counter, uint64_t tagged_address) {
+    if (tagged_address == ADDRESS_EXTERNAL || counter->is_booked)
+        return;
+    uint64_t tag = tag_of(tagged_address);
+    struct anchor *anchor = counter_anchor(counter, tagged_address);
     if (!counter->tag || !anchor->lacks_lines)
         counter->tag = tag;
     if (anchor->lacks_lines)
@@ -34,7 +51,9 @@ void counter_book(struct counter *counter, uint64_t tagged_address) {
     const struct sample *sample = counter->sample;
     counter->is_booked = true;
     count_add(&anchor->samples, sample->repeats);
-    count_add(&anchor->weight, counter->weight);
+    count_add(&anchor->observations,
+              sample->is_in_burst ? sample->tick.user_time != 0 : sample->repeats);
+    halves_add(&anchor->halves, halves_of(sample, counter->weight));
     count_add(&anchor->branches, saturating_multiply(sample->branch_count, sample->repeats));
 }
 
@@ -161,6 +180,8 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     counter->tag = 0;
     counter->is_booked = false;
 
+    if (!quirks->only_branch_stacks)
+        count_time(counter);
     tag_callers(counter);
     if (kind == SAMPLE_BRANCHES) {
         count_branches(counter);

@@ -36,7 +36,9 @@ void counter_deinit(struct counter *counter);
 
 // What the parts of the counter share.
 const struct module *counter_module(struct counter *counter, uint64_t tagged_address);
+struct anchor *counter_anchor(struct counter *counter, uint64_t tagged_address);
 void counter_book(struct counter *counter, uint64_t tagged_address);
+void count_time(struct counter *counter);
 void count_accesses(struct counter *counter);
 void count_accesses_from_registers(struct counter *counter, uint64_t tagged_ip);
 void count_stack(struct counter *counter);

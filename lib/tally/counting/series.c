@@ -14,11 +14,16 @@ static void absorb_account(struct series *into, const struct series *from) {
         count_add(&into->dropped[reason], from->dropped[reason]);
     MAP_FOR_EACH (stray, &from->strays)
         count_add(stray_counts_slot(&into->strays, stray->key), stray->value);
+    MAP_FOR_EACH (time, &from->times)
+        count_add(time_counts_slot(&into->times, time->key), time->value);
+    MAP_FOR_EACH (time, &from->tick_times)
+        count_add(time_counts_slot(&into->tick_times, time->key), time->value);
     anchor_counts_make_room(&into->anchors, &from->anchors);
     MAP_FOR_EACH (entry, &from->anchors) {
         struct anchor *anchor = anchor_counts_slot(&into->anchors, entry->key);
         count_add(&anchor->samples, entry->value.samples);
-        count_add(&anchor->weight, entry->value.weight);
+        count_add(&anchor->observations, entry->value.observations);
+        halves_add(&anchor->halves, entry->value.halves);
         count_add(&anchor->branches, entry->value.branches);
     }
 }
@@ -66,6 +71,8 @@ void series_list_deinit(struct series_list *list) {
     VECTOR_FOR_EACH (series, list) {
         stray_counts_deinit(&series->strays);
         anchor_counts_deinit(&series->anchors);
+        time_counts_deinit(&series->times);
+        time_counts_deinit(&series->tick_times);
         step_counts_deinit(&series->steps);
         data_counts_deinit(&series->data);
         stack_counts_deinit(&series->stacks);

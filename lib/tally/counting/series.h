@@ -3,6 +3,8 @@
 #pragma once
 
 #include "support/drop_reason.h"
+#include "support/origin.h"
+#include "support/split_half.h"
 #include "tally/counting/unwinder.h"
 
 enum sample_kind { SAMPLE_BRANCHES, SAMPLE_TIMER, SAMPLE_DATA, SAMPLE_KIND_COUNT };
@@ -26,11 +28,19 @@ DEFINE_MAP(step_counts, struct step, uint64_t, step_hash, step_equal);
 
 // Each sample is booked at one address: its newest in code with line tables, or a bare tag.
 struct anchor {
-    uint64_t samples, weight, branches;
+    uint64_t samples, branches, observations;
+    struct halves halves; // of its weight
     bool is_known, lacks_lines;
 };
 
 DEFINE_MAP(anchor_counts, uint64_t, struct anchor, hash_u64, u64_equal);
+
+struct time_key {
+    uint32_t module; // its index + 1, or 0 for none
+    uint32_t kind;   // enum code_kind
+};
+
+DEFINE_BYTES_MAP(time_counts, struct time_key, uint64_t);
 
 struct stray_key {
     uint64_t module; // its index
@@ -46,6 +56,7 @@ struct series {
     uint64_t dropped[DROP_REASON_COUNT];
     struct stray_counts strays; // dropped too, but in a known module
     struct anchor_counts anchors;
+    struct time_counts times, tick_times; // by the samples, and by the recorder's ticks
 
     struct step_counts steps;
     struct data_counts data; // the `ip` of traffic is always tagged, if only with a bare tag

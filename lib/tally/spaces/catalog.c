@@ -226,6 +226,7 @@ struct error *catalog_init(struct catalog *catalog, const struct tally_options *
 
 static void candidate_free(struct candidate *candidate) {
     counts_deinit(&candidate->target.counts);
+    split_half_deinit(&candidate->target.halves);
     vector_deinit(&candidate->target.runs);
     binary_close(candidate->target.binary);
     u64_map_deinit(&candidate->data_ips);

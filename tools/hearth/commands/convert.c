@@ -48,20 +48,15 @@ static void job_deinit(struct job *job) {
     profile_deinit(&job->imported);
 }
 
-static size_t count_touched_objects(const struct profile *profile) {
-    SCOPED(u64_map_deinit) struct u64_map touched = {0};
-    TABLE_FOR_EACH (access, &profile->tables, accesses)
-        u64_map_slot(&touched, access->object.id);
-    return touched.count;
-}
-
 static struct error *convert_target(struct target *target, const struct code_options *options,
                                     struct profile *profile) {
     SCOPED(execution_deinit) struct execution execution =
         execution_of(target->binary, &target->counts, options->threads);
     TRY(generate_profile(&execution, options, profile));
+    const struct build_id *build_id = &binary_info(target->binary)->build_id;
     VECTOR_FOR_EACH (run, &target->runs)
-        generate_run(run, target->name, &binary_info(target->binary)->build_id, profile);
+        generate_run(run, target->name, build_id, profile);
+    generate_halves(&target->halves, target->name, build_id, profile);
     return NULL;
 }
 
@@ -82,11 +77,11 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
         if (done++)
             TRY(error_wrap(profile_merge(&sum, &part, 1, NULL), "%s", target->name));
     }
+    generate_times(tally_times(tally), &sum);
     TRY(profile_merge(&sum, &job->imported, 1, NULL));
     TRY(plan_write_profile(&sum, &job->write, path));
-    size_t objects = job->write.format == PROFILE_TEXT ? 0 : count_touched_objects(&sum);
-    VECTOR_PUSH(&job->outcome.profiles,
-                (struct written_profile){xstrdup(path), sum.roots.count, objects});
+    outcome_add_profile(&job->outcome, &sum, path, job->write.format != PROFILE_TEXT,
+                        &job->warnings);
     return NULL;
 }
 

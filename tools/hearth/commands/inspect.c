@@ -95,7 +95,7 @@ static void add_lists(json_object *root, const struct contents *contents) {
 }
 
 static void print_json(const struct contents *contents) {
-    SCOPED(json_releasep) json_object *root = json_object_new_object();
+    SCOPED(json_releasep) json_object *root = json_new_object();
     json_set_string(root, "format", contents->format);
     json_set_string(root, "architecture", contents->architecture);
     json_set_count(root, "samples", contents->samples);

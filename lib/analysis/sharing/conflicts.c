@@ -1,11 +1,11 @@
-#include "report/contention.h"
+#include "analysis/sharing/conflicts.h"
 
 #include "support/machine.h"
 
 // An access, on the line where it starts.
 struct touch {
     const struct access_row *access;
-    struct name island; // the object, if its address is not known; otherwise zero
+    struct name unplaced; // the object, if its address is not known; otherwise zero
     uint64_t line;
     uint8_t first, end; // bytes of the line
 };
@@ -29,12 +29,12 @@ struct candidate {
     unsigned rival_byte;
 };
 
-struct verdict {
+struct sums {
     uint64_t weights[CONFLICT_KIND_COUNT];
     struct candidate heaviest[CONFLICT_KIND_COUNT];
 };
 
-DEFINE_MAP(verdicts, struct name, struct verdict, name_hash, name_equal);
+DEFINE_MAP(object_sums, struct name, struct sums, name_hash, name_equal);
 
 static struct touch touch_of(const struct profile *profile, struct name build,
                              const struct access_row *access) {
@@ -49,7 +49,7 @@ static struct touch touch_of(const struct profile *profile, struct name build,
 
 static int compare_lines(const struct touch *a, const struct touch *b) {
     int order = COMPARE(a->access->process, b->access->process);
-    order = order ? order : COMPARE(a->island.id, b->island.id);
+    order = order ? order : COMPARE(a->unplaced.id, b->unplaced.id);
     return order ? order : COMPARE(a->line, b->line);
 }
 
@@ -74,7 +74,7 @@ static struct byte_counts count_bytes(struct touch_span span) {
     return counts;
 }
 
-static void judge_touch(struct verdicts *verdicts, const struct touch *touch,
+static void weigh_touch(struct object_sums *object_sums, const struct touch *touch,
                         struct touch_span line, const struct byte_counts *all,
                         const struct byte_counts *own) {
     const struct access_row *access = touch->access;
@@ -98,14 +98,14 @@ static void judge_touch(struct verdicts *verdicts, const struct touch *touch,
             worst[kind].weight -= min_u64(worst[kind].weight, worst[CONFLICT_TRUE].weight);
         if (!worst[kind].weight)
             continue;
-        struct verdict *verdict = verdicts_slot(verdicts, access->object);
-        verdict->weights[kind] = saturating_add(verdict->weights[kind], worst[kind].weight);
-        if (worst[kind].weight > verdict->heaviest[kind].weight)
-            verdict->heaviest[kind] = worst[kind];
+        struct sums *sums = object_sums_slot(object_sums, access->object);
+        sums->weights[kind] = saturating_add(sums->weights[kind], worst[kind].weight);
+        if (worst[kind].weight > sums->heaviest[kind].weight)
+            sums->heaviest[kind] = worst[kind];
     }
 }
 
-static void judge_line(struct verdicts *verdicts, struct touch_span line) {
+static void weigh_line(struct object_sums *object_sums, struct touch_span line) {
     if (line.first->access->thread == line.end[-1].access->thread)
         return;
     struct byte_counts all = count_bytes(line);
@@ -114,7 +114,7 @@ static void judge_line(struct verdicts *verdicts, struct touch_span line) {
             thread.end++;
         struct byte_counts own = count_bytes(thread);
         for (; thread.first != thread.end; thread.first++)
-            judge_touch(verdicts, thread.first, line, &all, &own);
+            weigh_touch(object_sums, thread.first, line, &all, &own);
     }
 }
 
@@ -130,54 +130,28 @@ static const struct access_row *find_rival(const struct candidate *candidate) {
     return rival;
 }
 
-struct instance {
-    uint64_t object, process;
-};
-
-struct use {
-    const struct access_row *first;
-    bool is_written, has_several_threads;
-};
-
-DEFINE_BYTES_MAP(uses, struct instance, struct use);
-
-// Threads that keep to their own lines of an object share it too, though at no cost.
-static void add_peaceful(struct verdicts *verdicts, const struct profile *profile) {
-    SCOPED(uses_deinit) struct uses uses = {0};
-    TABLE_FOR_EACH (access, &profile->tables, accesses) {
-        struct use *use = uses_slot(&uses, (struct instance){access->object.id, access->process});
-        use->first = use->first ? use->first : access;
-        use->is_written |= (access->kind & ACCESS_WRITE) != 0;
-        use->has_several_threads |= access->thread != use->first->thread;
-        if (use->is_written && use->has_several_threads)
-            verdicts_slot(verdicts, access->object);
-    }
-}
-
-struct shared_objects contention_find(const struct profile *profile, struct name build) {
+struct conflict_list conflicts_find(const struct profile *profile, struct name build) {
     SCOPED(vector_deinit) struct touches touches = {0};
     TABLE_FOR_EACH (access, &profile->tables, accesses)
         VECTOR_PUSH(&touches, touch_of(profile, build, access));
     VECTOR_SORT(&touches, compare_touches);
 
-    SCOPED(verdicts_deinit) struct verdicts verdicts = {0};
+    SCOPED(object_sums_deinit) struct object_sums object_sums = {0};
     for (size_t first = 0, end = 0; first < touches.count; first = end) {
         while (end < touches.count && !compare_lines(&touches.items[first], &touches.items[end]))
             end++;
-        judge_line(&verdicts, (struct touch_span){touches.items + first, touches.items + end});
+        weigh_line(&object_sums, (struct touch_span){touches.items + first, touches.items + end});
     }
-    add_peaceful(&verdicts, profile);
 
-    struct shared_objects shared = {0};
-    MAP_FOR_EACH (entry, &verdicts) {
-        struct shared_object *object = VECTOR_APPEND(&shared);
-        object->object = entry->key;
+    struct conflict_list conflicts = {0};
+    MAP_FOR_EACH (entry, &object_sums)
         for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
             const struct candidate *heaviest = &entry->value.heaviest[kind];
             if (heaviest->weight)
-                object->conflicts[kind] = (struct conflict){
-                    entry->value.weights[kind], heaviest->touch->access, find_rival(heaviest)};
+                VECTOR_PUSH(&conflicts, (struct conflict){.kind = kind,
+                                                          .weight = entry->value.weights[kind],
+                                                          .own = heaviest->touch->access,
+                                                          .rival = find_rival(heaviest)});
         }
-    }
-    return shared;
+    return conflicts;
 }

@@ -1,4 +1,4 @@
-#include "report/code_index.h"
+#include "analysis/staleness/code_index.h"
 
 #include "binary/probes.h"
 #include "profile/marks.h"

@@ -15,18 +15,18 @@ enum conflict_kind {
     CONFLICT_KIND_COUNT
 };
 
+// All of one object's conflicts of one kind.
 struct conflict {
-    uint64_t weight;                      // of all conflicts of this kind
+    enum conflict_kind kind;
+    uint64_t weight;
     const struct access_row *own, *rival; // the heaviest pair; null if the weight is 0
+
+    // These two are for sharing_of to set.
+    bool is_established; // enough samples show it to act on
+    bool is_pressing;    // and it is a fair part of all static accesses
 };
 
-struct shared_object {
-    struct name object;
-    struct conflict conflicts[CONFLICT_KIND_COUNT];
-};
+DEFINE_VECTOR(conflict_list, struct conflict);
 
-DEFINE_VECTOR(shared_objects, struct shared_object);
-
-// In no order: every object with a conflict, and any other that one thread writes and another
-// touches. Neighbours are those of `build`. Points into `profile`.
-struct shared_objects contention_find(const struct profile *profile, struct name build);
+// In no order. Neighbours are those of `build`. Points into `profile`.
+struct conflict_list conflicts_find(const struct profile *profile, struct name build);

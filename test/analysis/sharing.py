@@ -1,6 +1,6 @@
 # RUN: python3 %s %t
 """True sharing, false sharing and none are told apart."""
-from harness import make_profile, same, show
+from harness import hearth, make_profile, same, show
 
 READ, WRITE, ATOMIC = 1, 2, 4
 OBJECTS = "".join(f"@objects object={name} name={name} region=2 size={size}\n"
@@ -53,3 +53,14 @@ same([(site["thread"], site["file"], site["line"], site["reads"], site["writes"]
 atomic, = sharing(("b", 0, READ | WRITE | ATOMIC, 1), ("b", 0, READ, 2))
 same(atomic["conflicts"][0]["text"],
      "True sharing: one thread atomically updates b at f.c:1, and another reads b at f.c:2.")
+
+# A handful of samples is listed, but is no ground for advice.
+few, = sharing(("a", 0, WRITE, 1, 5), ("a", 8, WRITE, 2, 5))
+same((few["conflicts"][0]["enough"], show("p")["summary"]["findings"]), (False, []))
+assert "alignas" not in few["conflicts"][0]["advice"], few
+many, = sharing(("a", 0, WRITE, 1), ("a", 8, WRITE, 2))
+assert "alignas" in show("p")["summary"]["findings"][0]["text"], many
+
+# What was not looked at is not called clear.
+make_profile("p", "@traffic region=3 kind=2 count=90\n@traffic region=2 kind=1 count=10\n")
+assert "are unexamined, and took 90% of the accesses" in hearth("show", "p", "--view", "sharing")[0]

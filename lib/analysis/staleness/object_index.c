@@ -1,4 +1,4 @@
-#include "report/object_index.h"
+#include "analysis/staleness/object_index.h"
 
 #include "binary/dwarf/fields.h"
 #include "generate/data/data_keys.h"

@@ -1,0 +1,71 @@
+// Keeps what a recording says beyond its counts: how steady they are, and where the time went.
+#include "support/io/file.h"
+#include "tally/account/reading.h"
+
+// Amounts are kept in these parts of a sample, which are fine enough for any share.
+static const double parts_per_sample = 1000;
+
+static uint64_t in_parts(uint64_t weight, double samples_per_weight) {
+    double parts = (double)weight * samples_per_weight * parts_per_sample + 0.5;
+    return parts < 0x1p63 ? (uint64_t)parts : (uint64_t)1 << 63;
+}
+
+// A series speaks for the code if it was chosen to, or if no series was.
+static bool describes_code(const struct reading *reading, size_t index) {
+    return reading->uses.items[index] == (reading->kind == SAMPLE_DATA ? SERIES_DATA : SERIES_CODE);
+}
+
+static void add_halves(struct reading *reading, const struct series *series) {
+    double scale = (double)series->weighed / (double)max_u64(series->weight, 1);
+    MAP_FOR_EACH (entry, &series->anchors) {
+        struct share *share = &reading->shares[tag_index(entry->key)];
+        const uint64_t *weights = entry->value.halves.weights;
+        if (share->is_refused || !entry->value.samples)
+            continue;
+        count_add(&share->observations, entry->value.observations);
+        split_half_add(&reading_module(reading, entry->key)->candidate->target.halves,
+                       entry->key - tag_of(entry->key),
+                       (struct halves){{in_parts(weights[0], scale), in_parts(weights[1], scale)}});
+    }
+}
+
+static struct time_spent time_spent_at(const struct reading *reading, struct time_key key) {
+    struct time_spent spent = {.recording = reading->id, .kind = key.kind, .binary = ""};
+    if (!key.module)
+        return spent;
+    const struct module *module = reading->catalog->modules.items[key.module - 1];
+    bool is_read = module->candidate && !reading->shares[tag_index(module->tag)].is_refused;
+    spent.binary = is_read ? module->candidate->target.name : path_base(module->path);
+    spent.kind = is_read ? key.kind : CODE_UNREAD;
+    return spent;
+}
+
+static void add_times(const struct reading *reading, struct times_spent *times) {
+    SCOPED(time_counts_deinit) struct time_counts sums = {0};
+    uint64_t samples = 0, total = 0;
+    for (size_t i = 0; i < reading->series.count; i++) {
+        const struct series *series = &reading->series.items[i];
+        if (reading->uses.items[i] != SERIES_CODE && reading->uses.items[i] != SERIES_NO_BRANCHES)
+            continue;
+        count_add(&samples, series->weighed);
+        const struct time_counts *counts =
+            series->tick_times.count ? &series->tick_times : &series->times;
+        MAP_FOR_EACH (entry, counts) {
+            count_add(time_counts_slot(&sums, entry->key), entry->value);
+            count_add(&total, entry->value);
+        }
+    }
+    MAP_FOR_EACH (entry, &sums) {
+        struct time_spent spent = time_spent_at(reading, entry->key);
+        spent.amount = in_parts(entry->value, (double)samples / (double)max_u64(total, 1));
+        if (spent.amount)
+            VECTOR_PUSH(times, spent);
+    }
+}
+
+void reading_keep_evidence(struct reading *reading, struct times_spent *times) {
+    for (size_t i = 0; i < reading->series.count; i++)
+        if (describes_code(reading, i))
+            add_halves(reading, &reading->series.items[i]);
+    add_times(reading, times);
+}
