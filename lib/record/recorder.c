@@ -122,7 +122,8 @@ static void visit(struct recorder *recorder, struct process *process, struct thr
         visit_thread(&recorder->visitor, stat->processor, pacer_draw(&recorder->pacer));
     note_denial(recorder, process, thread, result.denial);
     uint64_t tick_time = recorder->period / result.ticks;
-    process->kernel_time += result.kernel_ticks * tick_time;
+    process->kernel_time +=
+        activity_kernel_time(&thread->activity, stat, recorder->sampler.kept * tick_time);
     sampler_write(&recorder->sampler, tick_time);
     handle_signal(recorder, 0); // a round can be long
 }

@@ -68,7 +68,6 @@ static struct visit_result visit_by_stop(struct visitor *visitor) {
         enum origin origin = emulator_load(sampler->emulator, sampler->memory);
         if (origin == ORIGIN_PROGRAM)
             sampler_keep(sampler, sampler_look_ahead(sampler));
-        result.kernel_ticks = origin == ORIGIN_KERNEL;
         visitor->totals.foreign += origin == ORIGIN_FOREIGN;
     }
     release(visitor);
@@ -187,7 +186,6 @@ static struct visit_result visit_by_preemption(struct visitor *visitor, int proc
     seat_leave(&visitor->seat);
     uint64_t ticks = min_u64(ticks_passed(&watch), watch.last);
     visitor->totals.paused += ticks * TICK_COST;
-    result.kernel_ticks = ticks - min_u64(ticks, watch.user_ticks);
     if (watch.user_ticks)
         thread->missed_visits = watch.held ? 0 : thread->missed_visits + 1;
     if (!is_alive)

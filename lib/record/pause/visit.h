@@ -38,9 +38,9 @@ bool visit_can_preempt(void);
 // Whether a thread has so often failed to be preempted that it is mostly stopped instead.
 bool visit_has_given_up(const struct thread *thread);
 
-// How the thread's time was spent, in ticks. Each of the sampler's bursts stands for one.
+// Each of the sampler's bursts stands for one of the ticks.
 struct visit_result {
-    unsigned ticks, kernel_ticks;
+    unsigned ticks;
     int denial; // an errno, or 0
 };
 

@@ -1,7 +1,6 @@
 #include "record/process/activity.h"
 
 #include "record/clock.h"
-#include "record/process/proc.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -67,4 +66,19 @@ double activity_chance(struct activity *activity, const struct crowd *crowd, boo
     if (!is_ready || awaits_first_turn)
         return 0;
     return activity->is_measured ? activity->share : 1 - crowd->usual_wait;
+}
+
+// The recorder's own ticks would overstate it, since a visit sends the thread through the scheduler.
+uint64_t activity_kernel_time(struct activity *activity, const struct task_stat *stat,
+                              uint64_t user_time) {
+    if (!activity->user_time) {
+        activity->first_user_ticks = stat->user_ticks;
+        activity->first_kernel_ticks = stat->kernel_ticks;
+    }
+    activity->user_time += user_time;
+    double ratio = fmax((double)stat->kernel_ticks - (double)activity->first_kernel_ticks, 0) /
+                   fmax((double)stat->user_ticks - (double)activity->first_user_ticks, 1);
+    uint64_t before = activity->kernel_time;
+    activity->kernel_time = max_u64(before, (uint64_t)(ratio * (double)activity->user_time));
+    return activity->kernel_time - before;
 }

@@ -1,9 +1,7 @@
 // How busy a thread is, from the scheduler's statistics.
 #pragma once
 
-#include "support/base.h"
-
-#include <sys/types.h>
+#include "record/process/proc.h"
 
 struct schedule {
     uint64_t ran, waited; // on a processor and in a queue for one, in nanoseconds
@@ -19,6 +17,9 @@ struct activity {
     bool naps;                      // it leaves its processor many times, and briefly
     double load;                    // the part of the time for which it ran
     double share; // the part of the time that it was ready to run, for which it did
+
+    uint64_t first_user_ticks, first_kernel_ticks; // the scheduler's counts at its first burst
+    uint64_t user_time, kernel_time;               // that its bursts have stood for
 };
 
 // Of all the recorded threads.
@@ -35,3 +36,7 @@ bool activity_update(struct activity *activity, struct crowd *crowd, pid_t pid, 
 // this one. The state of a thread that naps is passed over if `can_wait` for it to wake.
 double activity_chance(struct activity *activity, const struct crowd *crowd, bool is_ready,
                        bool can_wait);
+
+// The time in the kernel that goes with `user_time` more in the thread's own code.
+uint64_t activity_kernel_time(struct activity *activity, const struct task_stat *stat,
+                              uint64_t user_time);
