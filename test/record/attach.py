@@ -5,7 +5,8 @@ import os
 import signal
 
 from harness import convert, same
-from recorder import RECORD, build_busy, finish, has_bursts, run, set_phase, start, start_afresh, wait_until
+from recorder import (RECORD, build_busy, finish, has_bursts, run, set_phase, start, start_afresh,
+                      wait_until)
 
 PR_SET_PTRACER, ANYONE = 0x59616d61, ctypes.c_long(-1)
 

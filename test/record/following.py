@@ -14,7 +14,8 @@ def has_sampled(name):
             if kind == MAPPING and body[64:].split(b"\0")[0].endswith(name.encode()):
                 spans.append(struct.unpack_from("<QQ", body, 8))
             if kind == SAMPLE:
-                count += any(0 <= struct.unpack_from("<Q", body)[0] - at < size for at, size in spans)
+                ip, = struct.unpack_from("<Q", body)
+                count += any(0 <= ip - at < size for at, size in spans)
         return count > 500
     return condition
 

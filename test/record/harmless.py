@@ -1,6 +1,6 @@
 # REQUIRES: perf-record
 # RUN: python3 %s %t
-"""Blocking calls end the same way alone, recorded at the highest rate, and with the recorder killed."""
+"""Blocking calls end alike alone, recorded at the highest rate, and with the recorder killed."""
 import os
 import random
 import time

@@ -33,7 +33,7 @@ outlive(recorder, -9)
 
 LIMIT = 20 << 10
 recorder = start_afresh(*RECORD, "./app", "announce",
-                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (LIMIT, LIMIT)))
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, 2 * [LIMIT]))
 wait_until(has_ended_recording(recorder))
 print(outlive(recorder, 7))
 # CHECK:      error: perf.data: cannot write: File too large

@@ -39,7 +39,8 @@ def main() -> None:
         alone, _ = outcomes([], suite, folder)
         recorded, report = outcomes([HEARTH, "record", "--overhead", args.overhead], suite, folder)
         differences = [f"{name}: {alone.get(name)}, then {recorded.get(name)}"
-                       for name in sorted(alone | recorded) if alone.get(name) != recorded.get(name)]
+                       for name in sorted(alone | recorded)
+                       if alone.get(name) != recorded.get(name)]
         print_row(suite, str(len(alone)), str(list(alone.values()).count("passed")),
                   re.findall(r"in (\d+) bursts", report)[-1], "; ".join(differences) or "none")
 
