@@ -1,3 +1,15 @@
+// Infers the counts of blocks and edges from ranges and branches.
+//
+// A branch stack lists only the branches that were taken. What lies between two of them is a range,
+// which ran straight through, past every conditional jump in it:
+//
+//     A:  test; jz C      ranges:    A..A 5 times, A..C 7 times, C..C 5 times
+//     B:  inc             branches:  A->C 5 times
+//     C:  dec; jnz ...
+//
+// So a block ran as often as the ranges over it add up to: 12, 7 and 12 times. An edge that is jumped
+// along has the count of its branch. An edge that is fallen along has no record of its own, but each
+// range over the top of a block either started there or fell into it. That leaves 7 for B->C.
 #include "execution/flow_graph.h"
 
 #include "binary/machine/blocks.h"
@@ -36,6 +48,7 @@ static uint64_t count_block(struct flow_block *block, const struct spans *runs, 
 // A range that covers an instruction either starts there, or fell through from the one before.
 static void add_fall_through(struct flow_graph *graph, uint32_t to, uint64_t count,
                              const struct spans *ranges) {
+    assert(to > 0);
     struct flow_block *from = &graph->items[to - 1];
     const struct instruction *last = VECTOR_LAST(&from->code);
     if (instruction_ends_block(last) && last->flow != FLOW_CONDITIONAL_JUMP)

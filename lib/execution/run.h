@@ -11,6 +11,20 @@ struct account {
     uint64_t dropped[DROP_REASON_COUNT];
 };
 
+static inline bool account_is_whole(const struct account *account) {
+    uint64_t sum = account->used;
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        count_add(&sum, account->dropped[reason]);
+    return sum == account->samples;
+}
+
+static inline void account_add(struct account *sum, const struct account *more) {
+    count_add(&sum->samples, more->samples);
+    count_add(&sum->used, more->used);
+    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
+        count_add(&sum->dropped[reason], more->dropped[reason]);
+}
+
 // One recording's share in one binary.
 struct run {
     uint64_t id;

@@ -1,5 +1,7 @@
 #include "execution/spans.h"
 
+#include <assert.h>
+
 static int span_compare(const void *left, const void *right) {
     const struct span *a = left, *b = right;
     return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
@@ -52,6 +54,7 @@ void coverage_of(const struct spans *ranges, struct spans *runs) {
         if (open && edge[-1].address < edge->address)
             VECTOR_PUSH(runs, (struct span){edge[-1].address, edge->address - 1,
                                             sum > UINT64_MAX ? UINT64_MAX : (uint64_t)sum});
+        assert(edge->starts || open);
         open = edge->starts ? open + 1 : open - 1;
         sum = edge->starts ? sum + edge->count : sum - edge->count;
     }

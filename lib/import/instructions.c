@@ -1,7 +1,7 @@
 // Counts by instruction or by line, laid on a binary's instructions and then converted as branch
 // stacks are.
 #include "generate/code.h"
-#include "import/blocks.h"
+#include "import/flow_inference.h"
 #include "import/importer.h"
 #include "support/io/file.h"
 

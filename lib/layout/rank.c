@@ -5,6 +5,8 @@
 // accesses per byte, except that those of one owner stay side by side, so as to share lines.
 #include "layout/usage.h"
 
+#include <assert.h>
+
 enum {
     MOST_DILUTION = 8, // the ratio of densities beyond which chains stay apart
     WEAKEST_TIE = 64,  // a tie counts if it is one in this many of the quieter object's accesses
@@ -48,6 +50,7 @@ static void join(struct chain *a, struct chain *b) {
     struct chain *front = densest_first(a, b) < 0 ? a : b, *back = front == a ? b : a;
     if (a == b || a->size + b->size > SMALL_PAGE || density(front) > density(back) * MOST_DILUTION)
         return;
+    assert(!a->joined && !b->joined && a->usage->owner == b->usage->owner);
     front->last->next = back;
     front->last = back->last;
     front->accesses += back->accesses;

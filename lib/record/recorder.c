@@ -39,7 +39,7 @@ struct recorder {
     struct perf_writer *writer;
     struct sampler sampler;
     struct visitor visitor;
-    struct family family;
+    struct process_tree tree;
     struct pacer pacer;
     struct job job;
     sigset_t awaited;
@@ -55,7 +55,7 @@ struct recorder {
 
 static void recorder_deinit(struct recorder *recorder) {
     job_deinit(&recorder->job);
-    family_deinit(&recorder->family);
+    process_tree_deinit(&recorder->tree);
     sampler_deinit(&recorder->sampler);
     perf_writer_close(recorder->writer);
 }
@@ -100,7 +100,7 @@ static void handle_signal(struct recorder *recorder, uint64_t deadline) {
 static void note_denial(struct recorder *recorder, struct process *process,
                         const struct thread *thread, int code) {
     if (code == ENOMEM || code == EMFILE)
-        family_close_timers(&recorder->family);
+        process_tree_close_timers(&recorder->tree);
     if (code != EPERM && code != EACCES) {
         process->denials = 0;
         return;
@@ -131,14 +131,14 @@ static void visit(struct recorder *recorder, struct process *process, struct thr
 // Returns the chance that the thread was visited.
 static double sample_thread(struct recorder *recorder, struct process *process,
                             struct thread *thread) {
-    struct crowd *crowd = &recorder->family.crowd;
+    struct thread_load *thread_load = &recorder->tree.thread_load;
     struct task_stat stat;
-    if (!activity_update(&thread->activity, crowd, process->pid, thread->tid) ||
+    if (!activity_update(&thread->activity, thread_load, process->pid, thread->tid) ||
         !proc_task_stat(process->pid, thread->tid, &stat))
         return 0;
     if (recorder->visitor.may_stop)
-        conduct_observe(&thread->conduct, process->pid, thread->tid, &stat);
-    double chance = activity_chance(&thread->activity, crowd, stat.state == 'R',
+        stop_risk_observe(&thread->behaviour, process->pid, thread->tid, &stat);
+    double chance = activity_chance(&thread->activity, thread_load, stat.state == 'R',
                                     recorder->visitor.has_timers && !visit_has_given_up(thread));
     if (pacer_draw(&recorder->pacer) < chance)
         visit(recorder, process, thread, &stat);
@@ -171,9 +171,9 @@ struct round {
 // recorder's other work, when there is no processor to spare for it.
 static void charge_round(struct recorder *recorder, struct round round) {
     // Threads that take turns are seldom all running at once, so one such moment counts for a while.
-    recorder->crowded_rounds = recorder->crowded_rounds << 1 |
-                               (round.running >= recorder->own_processors ||
-                                recorder->family.others_running >= recorder->all_processors);
+    recorder->crowded_rounds =
+        recorder->crowded_rounds << 1 | (round.running >= recorder->own_processors ||
+                                         recorder->tree.others_running >= recorder->all_processors);
     uint64_t cost = recorder->crowded_rounds
                         ? round.paused + round.own_time + WAKING_COST
                         : max_u64(round.paused, round.own_time / OWN_TIME_RATIO);
@@ -197,8 +197,8 @@ static struct round measure(const struct recorder *recorder) {
 static void sample_round(struct recorder *recorder) {
     struct round before = measure(recorder), round = {0};
     uint64_t now = clock_now();
-    family_update(&recorder->family);
-    VECTOR_FOR_EACH (process, &recorder->family.processes)
+    process_tree_update(&recorder->tree);
+    VECTOR_FOR_EACH (process, &recorder->tree.processes)
         VECTOR_FOR_EACH (thread, &process->threads) {
             double share = sample_thread(recorder, process, thread);
             round.running += share > 0;
@@ -214,8 +214,8 @@ static void sample_round(struct recorder *recorder) {
     charge_round(recorder, round);
 }
 
-static bool has_living_thread(const struct family *family, pid_t pid) {
-    const struct process *process = family_process(family, pid);
+static bool has_living_thread(const struct process_tree *tree, pid_t pid) {
+    const struct process *process = process_tree_process(tree, pid);
     struct task_stat stat;
     for (size_t i = 0; process && i < process->threads.count; i++)
         if (proc_task_stat(pid, process->threads.items[i].tid, &stat) && stat.state != 'Z')
@@ -224,16 +224,16 @@ static bool has_living_thread(const struct family *family, pid_t pid) {
 }
 
 static bool is_over(struct recorder *recorder, uint64_t end) {
-    struct family *family = &recorder->family;
+    struct process_tree *tree = &recorder->tree;
     if (recorder->options->command)
         return recorder->job.has_ended;
     if (recorder->was_told_to_end || recorder->is_done || clock_now() >= end)
         return true;
-    if (has_living_thread(family, family->root))
+    if (has_living_thread(tree, tree->root))
         return false;
-    family->updated_at = 0; // its only threads may be new ones
-    family_update(family);
-    return !has_living_thread(family, family->root);
+    tree->updated_at = 0; // its only threads may be new ones
+    process_tree_update(tree);
+    return !has_living_thread(tree, tree->root);
 }
 
 static void run(struct recorder *recorder) {
@@ -242,7 +242,7 @@ static void run(struct recorder *recorder) {
     uint64_t next_round = clock_now() + pacer_next_delay(&recorder->pacer), round_time = 0;
     for (uint64_t now; now = clock_now(), !is_over(recorder, end);) {
         if (recorder->is_done) {
-            family_close_timers(&recorder->family);
+            process_tree_close_timers(&recorder->tree);
             next_round = UINT64_MAX;
         } else if (now >= next_round) {
             recorder->period = max_u64(pacer_period(&recorder->pacer), round_time);
@@ -261,10 +261,11 @@ static void run(struct recorder *recorder) {
 static struct error *find_process(struct recorder *recorder, pid_t id) {
     TRY(error_wrap(permission_check_children(), "cannot record process %d", id));
     pid_t pid = (pid_t)proc_status_number(id, "Tgid:");
-    recorder->family = (struct family){.root = pid, .includes_root = true, .outsider = getpid()};
+    recorder->tree =
+        (struct process_tree){.root = pid, .includes_root = true, .outsider = getpid()};
     if (pid)
-        family_update(&recorder->family);
-    if (!has_living_thread(&recorder->family, pid))
+        process_tree_update(&recorder->tree);
+    if (!has_living_thread(&recorder->tree, pid))
         return error_hint(error_new("no process has ID %d", id),
                           "find the program's ID with pgrep, or start it with `hearth record -- "
                           "COMMAND`");
@@ -274,7 +275,7 @@ static struct error *find_process(struct recorder *recorder, pid_t id) {
 static struct error *start_command(struct recorder *recorder, const struct signal_state *signals) {
     char *const *command = recorder->options->command;
     TRY(error_wrap(permission_check_children(), "cannot record %s", command[0]));
-    recorder->family = (struct family){.root = getpid()};
+    recorder->tree = (struct process_tree){.root = getpid()};
     return job_start(&recorder->job, command, signals);
 }
 
@@ -294,7 +295,7 @@ static void prepare_self(struct recorder *recorder) {
     struct rlimit files; // each busy thread has a timer
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    seat_init(&recorder->visitor.seat);
+    affinity_init(&recorder->visitor.affinity);
 }
 
 struct error *record(const struct record_options *options, struct record_result *result,

@@ -8,10 +8,10 @@
 // meet a call, and a shorter burst is given more weight.
 #pragma once
 
+#include "perf/data/writer.h"
 #include "record/coverage.h"
 #include "record/machine.h"
-#include "record/perf_writer.h"
-#include "record/process/family.h"
+#include "record/process/process_tree.h"
 #include "record/process/unwind.h"
 
 struct sampler_totals {

@@ -137,10 +137,8 @@ static void add_run(struct tally *tally, const struct reading *reading,
 }
 
 static void add_reading(struct tally *tally, const struct reading *reading) {
-    count_add(&tally->account.samples, reading->account.samples);
-    count_add(&tally->account.used, reading->account.used);
-    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
-        count_add(&tally->account.dropped[reason], reading->account.dropped[reason]);
+    account_add(&tally->account, &reading->account);
+    assert(account_is_whole(&reading->account));
     VECTOR_FOR_EACH (candidate, &tally->catalog.candidates)
         add_run(tally, reading, *candidate);
     if (!tally->input_count++)

@@ -8,9 +8,9 @@
 #include "layout/sections.h"
 #include "passes.h"
 #include "placement/explain.h"
-#include "placement/fences.h"
 #include "placement/heat.h"
 #include "placement/identify.h"
+#include "placement/padding.h"
 
 static const struct {
     const char *attribute, *section;
@@ -99,7 +99,7 @@ static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enu
     };
     find_retained(&placer, module);
     SCOPED(freep) char *unit = module_unit_path(module);
-    SCOPED(vector_deinit) struct members fenced = {0}, unfenced = {0};
+    SCOPED(vector_deinit) struct members padded = {0}, unpadded = {0};
     bool explains = bridge_wants_remarks(module);
     FOR_EACH_GLOBAL (global, module) {
         if (!is_defined_here(global))
@@ -115,11 +115,11 @@ static void place_with_naming(LLVMModuleRef module, const struct plan *plan, enu
             continue;
         name_sections(global, verdict, naming);
         if (verdict.hot)
-            VECTOR_PUSH(verdict.hot->group ? &fenced : &unfenced,
+            VECTOR_PUSH(verdict.hot->group ? &padded : &unpadded,
                         (struct member){global, verdict.hot});
     }
-    move_together(&unfenced);
-    fence_groups(module, naming, &fenced);
+    move_together(&unpadded);
+    pad_groups(module, naming, &padded);
 }
 
 void place_globals(LLVMModuleRef module, const struct plan *plan) {

@@ -49,5 +49,5 @@ for linker in LINKERS:
         check(program)
         assert linker == "mold" or "bound" in neighbours(program, "limit")
 
-# The fences need no script.
+# The padding needs no script.
 check(clang("app", *through_opt(sources)))

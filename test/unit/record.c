@@ -92,13 +92,13 @@ UNIT_TEST(an_idle_thread_is_looked_at_less_and_less) {
     kill(child, SIGSTOP);
     waitpid(child, NULL, WUNTRACED);
     struct activity activity = {0};
-    struct crowd crowd = {.thread_count = 1000};
-    assert_true(activity_update(&activity, &crowd, child, child));
-    assert_true(activity_chance(&activity, &crowd, false, true) == 0);
+    struct thread_load thread_load = {.thread_count = 1000};
+    assert_true(activity_update(&activity, &thread_load, child, child));
+    assert_true(activity_chance(&activity, &thread_load, false, true) == 0);
     activity.idle_since -= 4 * (uint64_t)SECOND;
     uint64_t now = clock_now();
     if (activity.latest.turns) { // or the kernel does not count them
-        assert_false(activity_update(&activity, &crowd, child, child));
+        assert_false(activity_update(&activity, &thread_load, child, child));
         assert_true(activity.next_look >= now + SECOND / 2);
     }
     kill(child, SIGKILL);

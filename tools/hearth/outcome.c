@@ -14,20 +14,13 @@ static void add_source(struct outcome *outcome, const struct run *run) {
     VECTOR_PUSH(&outcome->sources, *run);
 }
 
-static void add_account(struct outcome *outcome, const struct account *account) {
-    count_add(&outcome->account.samples, account->samples);
-    count_add(&outcome->account.used, account->used);
-    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
-        count_add(&outcome->account.dropped[reason], account->dropped[reason]);
-}
-
 void outcome_add_import(struct outcome *outcome, const struct run *run) {
-    add_account(outcome, &run->account);
+    account_add(&outcome->account, &run->account);
     add_source(outcome, run);
 }
 
 void outcome_add_tally(struct outcome *outcome, struct tally *tally) {
-    add_account(outcome, tally_account(tally));
+    account_add(&outcome->account, tally_account(tally));
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         outcome->drop_places[reason] = tally_drop_places(tally, reason);
     for (size_t i = 0; i < tally_target_count(tally); i++)

@@ -3,8 +3,8 @@
 import argparse
 import re
 import subprocess
+import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 from measure import BUILD, HEARTH, Command, prepare, print_row
 
@@ -14,16 +14,16 @@ SUITES = ["test_socket", "test_signal", "test_subprocess", "test_asyncio"]
 OFFLINE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 
 
-def outcomes(prefix: Command, suite: str, folder: Path) -> tuple[dict[str, str], str]:
-    results = folder / f"{suite}.xml"
-    results.unlink(missing_ok=True)
-    done = subprocess.run([*OFFLINE, *prefix, "/usr/bin/python3.11", "-m", "test", "--junit-xml",
-                           results, suite], cwd=folder, stdin=subprocess.DEVNULL,
-                          capture_output=True, text=True)
-    return {case.attrib["name"]: next((part.tag for part in case
-                                       if part.tag in ("failure", "error", "skipped")), "passed")
-            for case in ElementTree.parse(results).iter("testcase")
-            if "name" in case.attrib}, done.stderr
+def run_suite(prefix: Command, suite: str, folder: Path) -> tuple[int, set[str], str]:
+    """Gives the number of tests, those that failed, and the output. Few kernels have UDP-Lite."""
+    output = subprocess.run(
+        [*OFFLINE, *prefix, "/usr/bin/python3.11", "-m", "test", "-v", "-i", "*UDPLITE*", suite],
+        cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        text=True, errors="replace").stdout
+    count = sum(map(int, re.findall(r"(?m)^Ran (\d+) tests", output)))
+    if not count:
+        sys.exit(f"error: {suite} ran no tests:\n{output}")
+    return count, set(re.findall(r"(?m)^(?:FAIL|ERROR): \w+ \(([\w.]+)\)", output)), output
 
 
 def main() -> None:
@@ -33,16 +33,18 @@ def main() -> None:
     prepare("iproute2", "libpython3.11-testsuite", "python3.11")
     folder = BUILD / "harm"
     folder.mkdir(exist_ok=True)
-    print_row("Suite", "Tests", "Pass alone", "Bursts", "Differences")
+    print_row("Suite", "Tests", "Fail alone", "Bursts", "Fail only when recorded")
     print_row(*["---"] * 5)
+    harmed = False
     for suite in SUITES:
-        alone, _ = outcomes([], suite, folder)
-        recorded, report = outcomes([HEARTH, "record", "--overhead", args.overhead], suite, folder)
-        differences = [f"{name}: {alone.get(name)}, then {recorded.get(name)}"
-                       for name in sorted(alone | recorded)
-                       if alone.get(name) != recorded.get(name)]
-        print_row(suite, str(len(alone)), str(list(alone.values()).count("passed")),
-                  re.findall(r"in (\d+) bursts", report)[-1], "; ".join(differences) or "none")
+        count, alone, _ = run_suite([], suite, folder)
+        recorded_count, recorded, output = run_suite(
+            [HEARTH, "record", "--overhead", args.overhead], suite, folder)
+        harmed |= bool(recorded - alone) or recorded_count != count
+        print_row(suite, f"{recorded_count} of {count}", str(len(alone)),
+                  re.findall(r"in (\d+) bursts", output)[-1],
+                  ", ".join(sorted(recorded - alone)) or "none")
+    sys.exit(harmed)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,12 @@
-// A line may lie in several blocks because it is long, or because it was duplicated. Execution runs
-// through the parts of a long line in turn, but through only one of its copies. So a block adds to
-// its line just the share of its count that has not already come through another of the line's.
+// Counts how often a source line ran, when its code lies in several basic blocks.
+//
+// There are two reasons for that. A long line, such as `a && b`, has parts that run one after the
+// other, so its count is that of the first. A line that the optimiser duplicated has copies of which
+// only one runs each time, so its count is their sum. llvm-profgen always takes the largest, which
+// is right only for parts.
+//
+// The flow graph tells the two apart. For each of a line's blocks, a search backwards finds what
+// share of the flow into it has already been through another of them. The block adds only the rest.
 #include "execution/flow_graph.h"
 #include "generate/code/walk.h"
 #include "generate/refine/refine.h"

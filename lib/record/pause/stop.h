@@ -5,7 +5,7 @@
 //
 // To a thread inside a system call, a stop is like a signal without a handler. Most calls carry on
 // unnoticed, but one that has moved part of its data returns early, and nothing can make up for
-// that. conduct.h keeps stops away from threads that make such calls.
+// that. behaviour.h keeps stops away from threads that make such calls.
 #pragma once
 
 #include "support/base.h"

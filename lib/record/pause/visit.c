@@ -36,10 +36,10 @@ static bool may_stop(struct visitor *visitor, bool is_preempted) {
     const struct thread *thread = visitor->sampler->thread;
     if (!visitor->may_stop)
         return false;
-    enum caution caution = conduct_caution(&thread->conduct, thread->tid);
-    if (caution == CAUTION_NONE || (caution == CAUTION_UNKNOWN && is_preempted))
+    enum stop_risk risk = stop_risk_of(&thread->behaviour, thread->tid);
+    if (risk == RISK_NONE || (risk == RISK_UNKNOWN && is_preempted))
         return true;
-    visitor->totals.cautious[caution]++;
+    visitor->totals.risky[risk]++;
     return false;
 }
 
@@ -52,7 +52,7 @@ static void release(struct visitor *visitor) {
     struct thread *thread = visitor->sampler->thread;
     struct system_call call;
     if (system_call_get(thread->tid, &call))
-        conduct_note_call(&thread->conduct, thread->tid, &call);
+        stop_risk_note_call(&thread->behaviour, thread->tid, &call);
     stop_release(thread->tid);
     visitor->totals.stopped++;
     visitor->totals.paused += STOP_COST;
@@ -137,7 +137,7 @@ static void take_tick(struct visitor *visitor, struct watch *watch, const struct
     watch->held += is_held;
     watch->user_ticks += news->user_ticks;
     watch->last += !is_held && watch->last < watch->wanted + MOST_RETRIES;
-    seat_join(&visitor->seat, news->processor);
+    affinity_join(&visitor->affinity, news->processor);
 }
 
 // False if the thread has ended or called exec.
@@ -177,13 +177,13 @@ static struct visit_result visit_by_preemption(struct visitor *visitor, int proc
                                                double jitter) {
     struct thread *thread = visitor->sampler->thread;
     struct watch watch = plan_watch(thread, jitter);
-    seat_join(&visitor->seat, processor);
+    affinity_join(&visitor->affinity, processor);
     // In this order, any exec either precedes the view of memory or is in the timer's log.
     timer_start(thread->timer, watch.period);
     struct visit_result result = {.ticks = watch.wanted, .denial = open_memory(visitor)};
     bool is_alive = !result.denial && watch_thread(visitor, &watch);
     timer_stop(thread->timer);
-    seat_leave(&visitor->seat);
+    affinity_leave(&visitor->affinity);
     uint64_t ticks = min_u64(ticks_passed(&watch), watch.last);
     visitor->totals.paused += ticks * TICK_COST;
     if (watch.user_ticks)

@@ -11,23 +11,23 @@
 // can land anywhere.
 #pragma once
 
-#include "record/pause/conduct.h"
-#include "record/pause/seat.h"
+#include "record/pause/affinity.h"
+#include "record/pause/stop_risk.h"
 #include "record/sampler.h"
 
 struct visit_totals {
-    uint64_t paused;                          // the time that threads lost, in nanoseconds
-    uint64_t own_time;                        // the recorder's own processor time within that
-    uint64_t preempted;                       // times that a thread was held by preemption
-    uint64_t escaped;                         // ticks at which it was not
-    uint64_t stopped;                         // times that one was stopped with ptrace
-    uint64_t cautious[CAUTION_BULK_DATA + 1]; // times that one was not, by the reason
-    uint64_t foreign;                         // times that one was in code that cannot be emulated
+    uint64_t paused;                    // the time that threads lost, in nanoseconds
+    uint64_t own_time;                  // the recorder's own processor time within that
+    uint64_t preempted;                 // times that a thread was held by preemption
+    uint64_t escaped;                   // ticks at which it was not
+    uint64_t stopped;                   // times that one was stopped with ptrace
+    uint64_t risky[RISK_BULK_DATA + 1]; // times that one was not, by the reason
+    uint64_t foreign;                   // times that one was in code that cannot be emulated
 };
 
 struct visitor {
     struct sampler *sampler;
-    struct seat seat;
+    struct affinity affinity;
     bool has_timers, may_stop;
     struct visit_totals totals;
 };

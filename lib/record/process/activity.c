@@ -24,7 +24,7 @@ static struct schedule read_schedule(pid_t pid, pid_t tid) {
     return is_whole ? schedule : (struct schedule){0};
 }
 
-static void end_span(struct activity *activity, struct crowd *crowd, uint64_t now) {
+static void end_span(struct activity *activity, struct thread_load *thread_load, uint64_t now) {
     struct schedule first = activity->at_span_start, last = activity->latest;
     uint64_t span = now - activity->span_start, ran = last.ran - first.ran;
     uint64_t ready = ran + last.waited - first.waited;
@@ -33,39 +33,41 @@ static void end_span(struct activity *activity, struct crowd *crowd, uint64_t no
     if (ran && ready >= SPAN / 2) {
         activity->is_measured = true;
         activity->share = (double)ran / (double)ready;
-        crowd->usual_wait += (1 - activity->share - crowd->usual_wait) / USUAL_WAIT_SPANS;
+        thread_load->usual_wait +=
+            (1 - activity->share - thread_load->usual_wait) / USUAL_WAIT_SPANS;
     }
 }
 
-bool activity_update(struct activity *activity, struct crowd *crowd, pid_t pid, pid_t tid) {
+bool activity_update(struct activity *activity, struct thread_load *thread_load, pid_t pid,
+                     pid_t tid) {
     uint64_t now = clock_now(), turns = activity->latest.turns;
     if (now < activity->next_look)
         return false;
     activity->latest = read_schedule(pid, tid);
     if (now - activity->span_start >= SPAN) {
         if (activity->span_start)
-            end_span(activity, crowd, now);
+            end_span(activity, thread_load, now);
         activity->span_start = now;
         activity->at_span_start = activity->latest;
     }
     if (!activity->idle_since || !turns || activity->latest.turns != turns)
         return true;
     activity->next_look = now + min_u64((now - activity->idle_since) / IDLE_TIME_PARTS,
-                                        crowd->thread_count * LONGEST_WAIT_PER_THREAD);
+                                        thread_load->thread_count * LONGEST_WAIT_PER_THREAD);
     return false;
 }
 
 // A server that takes turns with its client falls asleep as soon as the recorder displaces that
 // client, and so would hardly ever be found ready.
-double activity_chance(struct activity *activity, const struct crowd *crowd, bool is_ready,
-                       bool can_wait) {
+double activity_chance(struct activity *activity, const struct thread_load *thread_load,
+                       bool is_ready, bool can_wait) {
     activity->idle_since = is_ready ? 0 : clock_now();
     if (activity->naps && can_wait)
         return activity->load;
     bool awaits_first_turn = !activity->latest.turns && read_schedule(getpid(), gettid()).turns;
     if (!is_ready || awaits_first_turn)
         return 0;
-    return activity->is_measured ? activity->share : 1 - crowd->usual_wait;
+    return activity->is_measured ? activity->share : 1 - thread_load->usual_wait;
 }
 
 // The recorder's own ticks would overstate it, since a visit sends the thread through the scheduler.

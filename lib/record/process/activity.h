@@ -23,19 +23,20 @@ struct activity {
 };
 
 // Of all the recorded threads.
-struct crowd {
+struct thread_load {
     size_t thread_count;
     double usual_wait; // the part of their time that they have lately spent in a queue
 };
 
 // False if the thread has not run since it was found asleep. The longer that lasts, the less often
 // this really looks.
-bool activity_update(struct activity *activity, struct crowd *crowd, pid_t pid, pid_t tid);
+bool activity_update(struct activity *activity, struct thread_load *thread_load, pid_t pid,
+                     pid_t tid);
 
 // Takes in the thread's state, and returns the chance that it is on a processor at a moment like
 // this one. The state of a thread that naps is passed over if `can_wait` for it to wake.
-double activity_chance(struct activity *activity, const struct crowd *crowd, bool is_ready,
-                       bool can_wait);
+double activity_chance(struct activity *activity, const struct thread_load *thread_load,
+                       bool is_ready, bool can_wait);
 
 // The time in the kernel that goes with `user_time` more in the thread's own code.
 uint64_t activity_kernel_time(struct activity *activity, const struct task_stat *stat,

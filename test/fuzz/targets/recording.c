@@ -21,11 +21,7 @@ static struct error *convert(const char *path, size_t variant) {
     TRY(tally_add(tally, input));
     TRY(tally_finish(tally));
 
-    const struct account *account = tally_account(tally);
-    uint64_t accounted = account->used;
-    for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
-        count_add(&accounted, account->dropped[reason]);
-    assert(accounted == account->samples);
+    assert(account_is_whole(tally_account(tally)));
 
     SCOPED(profile_deinit) struct profile profile = {0};
     struct code_options code = fuzz_code_options();

@@ -92,15 +92,15 @@ static struct error *explain_no_samples(const struct record_options *options,
 // Each of these is one burst that is missing or cut short.
 static struct error *explain_gaps(const struct record_options *options,
                                   const struct record_result *result) {
-    const uint64_t *cautious = result->visits.cautious;
+    const uint64_t *risky = result->visits.risky;
     uint64_t cut = result->totals.stops[STOP_UNKNOWN_REGISTER];
     bool has_timers = result->visits.preempted;
-    uint64_t lost = has_timers ? cut : cautious[CAUTION_SANDBOX] + cautious[CAUTION_BULK_DATA];
+    uint64_t lost = has_timers ? cut : risky[RISK_SANDBOX] + risky[RISK_BULK_DATA];
     uint64_t all = result->totals.bursts + (has_timers ? 0 : lost);
     if (4 * lost <= all)
         return NULL;
     const char *cause = options->never_stop ? "--never-stop forbids stopping threads"
-                        : cautious[CAUTION_SANDBOX] > cautious[CAUTION_BULK_DATA]
+                        : risky[RISK_SANDBOX] > risky[RISK_BULK_DATA]
                             ? "sandboxed threads are never stopped"
                             : "threads that move bulk data are never stopped";
     struct error *warning = error_new(

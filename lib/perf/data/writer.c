@@ -1,4 +1,4 @@
-#include "record/perf_writer.h"
+#include "perf/data/writer.h"
 
 #include "perf/burst.h"
 #include "support/io/file.h"
@@ -233,7 +233,8 @@ static void list_build_id(struct perf_writer *writer, const char *path, struct b
 }
 
 void perf_write_mapping(struct perf_writer *writer, struct stamp stamp,
-                        const struct mapping *mapping, struct build_id build_id) {
+                        const struct code_mapping *mapping) {
+    struct build_id build_id = mapping->build_id;
     struct buffer *out = &writer->pending;
     size_t start =
         record_begin(out, PERF_RECORD_MMAP2,

@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-struct seat {
+struct affinity {
     cpu_set_t allowed; // the processors that the recorder was started on
     int processor;     // the one that it has joined, or -1
     bool is_urgent;    // it has real-time priority
@@ -13,10 +13,10 @@ struct seat {
 };
 
 // Call this after starting the command, which would inherit the changes.
-void seat_init(struct seat *seat);
+void affinity_init(struct affinity *affinity);
 
 // False if the recorder may not run there.
-bool seat_join(struct seat *seat, int processor);
+bool affinity_join(struct affinity *affinity, int processor);
 
 // Leaves for any other processor, where the rest of the recorder's work is in nobody's way.
-void seat_leave(struct seat *seat);
+void affinity_leave(struct affinity *affinity);

@@ -1,14 +1,28 @@
-// A line has instructions in several basic blocks, and all of a block run equally often. That is a
-// set of linear equations with no negative solution allowed, which expectation-maximisation solves:
-// scale each block by the mean of what its lines are off by, and repeat.
-#include "import/blocks.h"
+// Infers how often each basic block ran, when only the totals of source lines are known.
+//
+// Cachegrind says how many instructions ran on each line. But a line has instructions in several
+// blocks, and a block has instructions of several lines. In
+//
+//     for (i = 0; i < n; i++)     line 1: one instruction in block A, and two in block B
+//         sum += a[i];            line 2: three instructions in block B
+//
+// totals of 201 and 300 mean that A + 2B = 201 and 3B = 300, so the loop ran 100 times and was
+// entered once. Every function gives such a set of linear equations. They may have many solutions or
+// none, and no count may be negative, so they are solved by expectation-maximisation: guess, work out
+// the totals that the guess predicts, scale each block by the mean of what its lines are off by, and
+// repeat. Scaling can never make a count negative.
+#include "import/flow_inference.h"
 
 #include "binary/machine/blocks.h"
+
+#include <assert.h>
 
 enum { ROUNDS = 100 };
 
 void fit_blocks_to_lines(struct instructions code, const size_t *lines, const double *line_counts,
                          size_t line_count, double *runs) {
+    for (size_t i = 0; i < code.count; i++)
+        assert(lines[i] < line_count);
     SCOPED(freep) bool *starts = find_block_starts(code);
     SCOPED(freep) double *predicted = xcalloc(line_count, sizeof(double));
     for (size_t i = 0; i < code.count; i++)

@@ -18,4 +18,4 @@ struct member {
 DEFINE_VECTOR(members, struct member);
 
 // Takes the members of any number of groups, and reorders them.
-void fence_groups(LLVMModuleRef module, enum naming naming, struct members *members);
+void pad_groups(LLVMModuleRef module, enum naming naming, struct members *members);

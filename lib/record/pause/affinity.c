@@ -1,4 +1,4 @@
-#include "record/pause/seat.h"
+#include "record/pause/affinity.h"
 
 #include "record/clock.h"
 
@@ -30,35 +30,35 @@ static bool set_urgent(bool is_urgent) {
     return syscall(SYS_sched_setattr, 0, &wanted, 0) == 0;
 }
 
-void seat_init(struct seat *seat) {
-    *seat = (struct seat){.processor = -1};
-    sched_getaffinity(0, sizeof(seat->allowed), &seat->allowed);
+void affinity_init(struct affinity *affinity) {
+    *affinity = (struct affinity){.processor = -1};
+    sched_getaffinity(0, sizeof(affinity->allowed), &affinity->allowed);
     set_urgent(false);
 }
 
-bool seat_join(struct seat *seat, int processor) {
-    if (processor == seat->processor)
+bool affinity_join(struct affinity *affinity, int processor) {
+    if (processor == affinity->processor)
         return true;
-    if (!seat->is_urgent && !seat->was_refused)
-        seat->is_urgent = set_urgent(true);
-    seat->was_refused = !seat->is_urgent;
-    seat->processor = processor;
+    if (!affinity->is_urgent && !affinity->was_refused)
+        affinity->is_urgent = set_urgent(true);
+    affinity->was_refused = !affinity->is_urgent;
+    affinity->processor = processor;
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(processor, &one);
     return sched_setaffinity(0, sizeof(one), &one) == 0;
 }
 
-void seat_leave(struct seat *seat) {
-    if (seat->processor < 0)
+void affinity_leave(struct affinity *affinity) {
+    if (affinity->processor < 0)
         return;
-    cpu_set_t others = seat->allowed;
-    CPU_CLR(seat->processor, &others);
+    cpu_set_t others = affinity->allowed;
+    CPU_CLR(affinity->processor, &others);
     if (CPU_COUNT(&others))
         sched_setaffinity(0, sizeof(others), &others);
-    sched_setaffinity(0, sizeof(seat->allowed), &seat->allowed);
-    if (seat->is_urgent)
+    sched_setaffinity(0, sizeof(affinity->allowed), &affinity->allowed);
+    if (affinity->is_urgent)
         set_urgent(false);
-    seat->is_urgent = false;
-    seat->processor = -1;
+    affinity->is_urgent = false;
+    affinity->processor = -1;
 }

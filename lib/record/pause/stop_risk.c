@@ -1,4 +1,4 @@
-#include "record/pause/conduct.h"
+#include "record/pause/stop_risk.h"
 
 #include "record/clock.h"
 
@@ -68,44 +68,45 @@ static bool read_waiting_call(pid_t pid, pid_t tid, struct system_call *call) {
 
 // A call that never sleeps is not seen directly. So much time in the kernel counts as bulk data,
 // unless the thread's reads and writes show that it goes into many small calls.
-static void weigh_kernel_time(struct conduct *conduct, pid_t pid, pid_t tid,
+static void weigh_kernel_time(struct behaviour *behaviour, pid_t pid, pid_t tid,
                               const struct task_stat *stat) {
-    uint64_t user = stat->user_ticks - conduct->user_ticks;
-    uint64_t kernel = stat->kernel_ticks - conduct->kernel_ticks;
+    uint64_t user = stat->user_ticks - behaviour->user_ticks;
+    uint64_t kernel = stat->kernel_ticks - behaviour->kernel_ticks;
     if (user + kernel < TICKS_TO_WEIGH)
         return;
     SCOPED(buffer_deinit) struct buffer io = {0};
     proc_read(&io, "/proc/%d/task/%d/io", pid, tid);
     uint64_t bytes = proc_number(&io, "rchar:") + proc_number(&io, "wchar:");
     uint64_t transfers = proc_number(&io, "syscr:") + proc_number(&io, "syscw:");
-    uint64_t calls = transfers - conduct->transfers;
+    uint64_t calls = transfers - behaviour->transfers;
     enum { LEAST_CALLS_PER_TICK = 50 };
     bool has_small_calls =
-        calls >= LEAST_CALLS_PER_TICK * kernel && bytes - conduct->bytes <= calls * PIPE_BUF;
-    *conduct = (struct conduct){
+        calls >= LEAST_CALLS_PER_TICK * kernel && bytes - behaviour->bytes <= calls * PIPE_BUF;
+    *behaviour = (struct behaviour){
         .user_ticks = stat->user_ticks,
         .kernel_ticks = stat->kernel_ticks,
         .bytes = bytes,
         .transfers = transfers,
         .is_known = true,
         .moves_bulk_data = 2 * kernel > user && !has_small_calls,
-        .waited_at = conduct->waited_at,
+        .waited_at = behaviour->waited_at,
     };
 }
 
-void conduct_observe(struct conduct *conduct, pid_t pid, pid_t tid, const struct task_stat *stat) {
+void stop_risk_observe(struct behaviour *behaviour, pid_t pid, pid_t tid,
+                       const struct task_stat *stat) {
     struct system_call call;
-    weigh_kernel_time(conduct, pid, tid, stat);
+    weigh_kernel_time(behaviour, pid, tid, stat);
     if (stat->state != 'R' && read_waiting_call(pid, tid, &call) && can_end_early(tid, &call))
-        conduct->waited_at = clock_now();
+        behaviour->waited_at = clock_now();
 }
 
-void conduct_note_call(struct conduct *conduct, pid_t tid, const struct system_call *call) {
+void stop_risk_note_call(struct behaviour *behaviour, pid_t tid, const struct system_call *call) {
     bool is_plain = call->number == SYS_write || call->number == SYS_sendto;
     bool is_small = call->result > 0 && call->result < PIPE_BUF && !moves_batches(call->number) &&
                     (!is_plain || (uint64_t)call->result == call->arguments[2]);
     if (!is_small && call->result != -EAGAIN && can_end_early(tid, call))
-        conduct->waited_at = clock_now();
+        behaviour->waited_at = clock_now();
 }
 
 // A container's filter is on the recorder too, and allows what any ordinary program needs.
@@ -117,11 +118,11 @@ static bool has_own_sandbox(pid_t tid) {
            (!filters || filters > proc_status_number(getpid(), "Seccomp_filters:"));
 }
 
-enum caution conduct_caution(const struct conduct *conduct, pid_t tid) {
-    if (conduct->moves_bulk_data ||
-        (conduct->waited_at && clock_now() - conduct->waited_at < REMEMBERED_TIME))
-        return CAUTION_BULK_DATA;
+enum stop_risk stop_risk_of(const struct behaviour *behaviour, pid_t tid) {
+    if (behaviour->moves_bulk_data ||
+        (behaviour->waited_at && clock_now() - behaviour->waited_at < REMEMBERED_TIME))
+        return RISK_BULK_DATA;
     if (has_own_sandbox(tid))
-        return CAUTION_SANDBOX;
-    return conduct->is_known ? CAUTION_NONE : CAUTION_UNKNOWN;
+        return RISK_SANDBOX;
+    return behaviour->is_known ? RISK_NONE : RISK_UNKNOWN;
 }

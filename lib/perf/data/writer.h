@@ -5,9 +5,10 @@
 #pragma once
 
 #include "perf/sample.h"
-#include "record/process/mappings.h"
 #include "support/build_id.h"
 #include "support/error.h"
+
+#include <sys/types.h>
 
 struct perf_writer;
 
@@ -15,6 +16,13 @@ struct perf_writer;
 struct stamp {
     pid_t pid, tid;
     uint64_t time;
+};
+
+struct code_mapping {
+    uint64_t start, end, offset;
+    int protection; // PROT_*
+    const char *path;
+    struct build_id build_id;
 };
 
 // Makes sure that `path` can be written, but leaves what it holds until perf_writer_begin.
@@ -29,7 +37,7 @@ void perf_write_name(struct perf_writer *writer, struct stamp stamp, const char 
                      bool is_new_image);
 void perf_write_thread(struct perf_writer *writer, struct stamp stamp);
 void perf_write_mapping(struct perf_writer *writer, struct stamp stamp,
-                        const struct mapping *mapping, struct build_id build_id);
+                        const struct code_mapping *mapping);
 
 // A record has at most 64 KiB, which these keep to.
 enum { SAMPLE_MOST_BRANCHES = 256, SAMPLE_MOST_CALLERS = 127, SAMPLE_MOST_ACCESSES = 2048 };

@@ -12,7 +12,7 @@
 #include "support/containers/map.h"
 
 // What a thread has lately been seen to do, which decides whether it may be stopped.
-struct conduct {
+struct behaviour {
     uint64_t user_ticks, kernel_ticks, bytes, transfers; // its totals, when last weighed
     bool is_known;
     bool moves_bulk_data;
@@ -30,7 +30,7 @@ struct thread {
     double tick_cost;        // what one tick of a visit has lately cost it, in nanoseconds
     bool has_met_call;       // its last burst ended at a system call
     double burst_length;     // in simple instructions, or 0 before the first
-    struct conduct conduct;
+    struct behaviour behaviour;
 };
 
 struct process {
@@ -45,24 +45,24 @@ struct process {
     bool has_warned;
 };
 
-// All zero but for `root` is a family that has not been looked for yet.
-struct family {
+// All zero but for `root` is a tree that has not been looked for yet.
+struct process_tree {
     pid_t root;
     bool includes_root; // or only its descendants
     pid_t outsider;     // left out, along with its descendants
     VECTOR(struct process) processes;
     struct u64_map is_member; // of every process on the machine
-    struct crowd crowd;
+    struct thread_load thread_load;
     uint64_t newest_id, updated_at, update_cost;
     unsigned others_running; // threads on the whole machine, at the last update
 };
 
 // Invalidates pointers to processes and threads.
-void family_update(struct family *family);
-void family_deinit(struct family *family);
+void process_tree_update(struct process_tree *tree);
+void process_tree_deinit(struct process_tree *tree);
 
 // Null if there is none.
-struct process *family_process(const struct family *family, pid_t pid);
+struct process *process_tree_process(const struct process_tree *tree, pid_t pid);
 
 // Gives back the locked memory that every thread's timer holds.
-void family_close_timers(struct family *family);
+void process_tree_close_timers(struct process_tree *tree);

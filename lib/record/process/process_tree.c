@@ -1,4 +1,4 @@
-#include "record/process/family.h"
+#include "record/process/process_tree.h"
 
 #include "record/clock.h"
 
@@ -11,8 +11,8 @@ static void close_timers(struct process *process) {
         timer_close(TAKE(thread->timer));
 }
 
-void family_close_timers(struct family *family) {
-    VECTOR_FOR_EACH (process, &family->processes)
+void process_tree_close_timers(struct process_tree *tree) {
+    VECTOR_FOR_EACH (process, &tree->processes)
         close_timers(process);
 }
 
@@ -22,17 +22,17 @@ static void process_deinit(struct process *process) {
     mappings_deinit(&process->mappings);
 }
 
-void family_deinit(struct family *family) {
-    VECTOR_FOR_EACH (process, &family->processes)
+void process_tree_deinit(struct process_tree *tree) {
+    VECTOR_FOR_EACH (process, &tree->processes)
         process_deinit(process);
-    vector_deinit(&family->processes);
-    u64_map_deinit(&family->is_member);
+    vector_deinit(&tree->processes);
+    u64_map_deinit(&tree->is_member);
 }
 
-struct process *family_process(const struct family *family, pid_t pid) {
-    size_t index = VECTOR_BISECT(item, &family->processes, item->pid < pid);
-    bool found = index < family->processes.count && family->processes.items[index].pid == pid;
-    return found ? &family->processes.items[index] : NULL;
+struct process *process_tree_process(const struct process_tree *tree, pid_t pid) {
+    size_t index = VECTOR_BISECT(item, &tree->processes, item->pid < pid);
+    bool found = index < tree->processes.count && tree->processes.items[index].pid == pid;
+    return found ? &tree->processes.items[index] : NULL;
 }
 
 static struct thread *process_thread(const struct process *process, pid_t tid) {
@@ -42,36 +42,36 @@ static struct thread *process_thread(const struct process *process, pid_t tid) {
 }
 
 // /proc/loadavg ends with "RUNNING/THREADS NEWEST_ID".
-static bool is_update_due(struct family *family) {
+static bool is_update_due(struct process_tree *tree) {
     SCOPED(buffer_deinit) struct buffer load = {0};
     proc_read(&load, "/proc/loadavg");
     struct text rest = buffer_text(&load), words[5] = {0};
     for (size_t i = 0; i < ARRAY_COUNT(words); i++)
         text_take_word(&rest, &words[i]);
-    uint64_t running = 0, newest = 0, age = clock_now() - family->updated_at;
+    uint64_t running = 0, newest = 0, age = clock_now() - tree->updated_at;
     text_take_decimal(&words[3], &running);
     text_take_decimal(&words[4], &newest);
-    family->others_running = running - (running > 0);
-    if (age < (newest != family->newest_id
-                   ? WAIT_IF_CHANGED * family->update_cost
-                   : max_u64(WAIT_IF_UNCHANGED * family->update_cost, LONGEST_UNCHANGED)))
+    tree->others_running = running - (running > 0);
+    if (age < (newest != tree->newest_id
+                   ? WAIT_IF_CHANGED * tree->update_cost
+                   : max_u64(WAIT_IF_UNCHANGED * tree->update_cost, LONGEST_UNCHANGED)))
         return false;
-    family->newest_id = newest;
+    tree->newest_id = newest;
     return true;
 }
 
-// The first answer stands, so a process stays in the family when its parent dies.
-static bool descends_from_root(struct family *family, pid_t pid) {
-    if (pid == family->root || pid == family->outsider || pid <= 0)
-        return pid == family->root;
-    const uint64_t *known = u64_map_find(&family->is_member, pid);
+// The first answer stands, so a process stays in the tree when its parent dies.
+static bool descends_from_root(struct process_tree *tree, pid_t pid) {
+    if (pid == tree->root || pid == tree->outsider || pid <= 0)
+        return pid == tree->root;
+    const uint64_t *known = u64_map_find(&tree->is_member, pid);
     if (known)
         return *known;
     struct task_stat stat;
     if (!proc_task_stat(pid, pid, &stat))
         return false;
-    bool descends = descends_from_root(family, stat.parent);
-    *u64_map_slot(&family->is_member, pid) = descends;
+    bool descends = descends_from_root(tree, stat.parent);
+    *u64_map_slot(&tree->is_member, pid) = descends;
     return descends;
 }
 
@@ -95,9 +95,9 @@ static void update_threads(struct process *process) {
     process->threads = threads;
 }
 
-// Moves what is known of `pid` out of the family.
-static struct process take_process(struct family *family, pid_t pid) {
-    struct process *known = family_process(family, pid), taken = {.pid = pid};
+// Moves what is known of `pid` out of the tree.
+static struct process take_process(struct process_tree *tree, pid_t pid) {
+    struct process *known = process_tree_process(tree, pid), taken = {.pid = pid};
     if (known) {
         taken = *known;
         *known = (struct process){.pid = pid};
@@ -105,30 +105,30 @@ static struct process take_process(struct family *family, pid_t pid) {
     return taken;
 }
 
-void family_update(struct family *family) {
-    if (!is_update_due(family))
+void process_tree_update(struct process_tree *tree) {
+    if (!is_update_due(tree))
         return;
     uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    family->crowd.thread_count = 0;
+    tree->thread_load.thread_count = 0;
     SCOPED(vector_deinit) struct pid_list pids = {0};
     proc_list(&pids, "/proc"); // in order
     struct u64_map is_member = {0};
-    __typeof__(family->processes) processes = {0};
+    __typeof__(tree->processes) processes = {0};
     VECTOR_FOR_EACH (pid, &pids) {
-        bool descends = descends_from_root(family, *pid);
+        bool descends = descends_from_root(tree, *pid);
         *u64_map_slot(&is_member, *pid) = descends;
-        if (descends && (*pid != family->root || family->includes_root)) {
-            VECTOR_PUSH(&processes, take_process(family, *pid));
+        if (descends && (*pid != tree->root || tree->includes_root)) {
+            VECTOR_PUSH(&processes, take_process(tree, *pid));
             update_threads(VECTOR_LAST(&processes));
-            family->crowd.thread_count += VECTOR_LAST(&processes)->threads.count;
+            tree->thread_load.thread_count += VECTOR_LAST(&processes)->threads.count;
         }
     }
-    VECTOR_FOR_EACH (process, &family->processes)
+    VECTOR_FOR_EACH (process, &tree->processes)
         process_deinit(process);
-    vector_deinit(&family->processes);
-    u64_map_deinit(&family->is_member);
-    family->processes = processes;
-    family->is_member = is_member;
-    family->updated_at = clock_now();
-    family->update_cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+    vector_deinit(&tree->processes);
+    u64_map_deinit(&tree->is_member);
+    tree->processes = processes;
+    tree->is_member = is_member;
+    tree->updated_at = clock_now();
+    tree->update_cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
 }
