@@ -1,4 +1,4 @@
-// The program of version-1.data. It is assembly so that any compiler gives the same addresses.
+// The program of the recordings here. It is assembly so that any compiler gives the same addresses.
 long counter = 1, limit = 1500000;
 
 __attribute__((naked)) void spin(void) {
