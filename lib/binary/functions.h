@@ -55,12 +55,20 @@ struct source_position {
     uint32_t line, discriminator;
 };
 
+// DWARF leaves the meaning of a discriminator's bits to the compiler.
+enum discriminator_encoding {
+    DISCRIMINATORS_LLVM,
+    DISCRIMINATORS_PLAIN,        // GCC before 16
+    DISCRIMINATORS_HIERARCHICAL, // later ones
+};
+
 // A function's own body, or one inlined copy of it.
 struct source_scope {
     const char *function;
     const char *file; // of `line`
     uint32_t line;    // where the function is declared
     uint32_t depth;   // 1 for a function's own body
+    enum discriminator_encoding encoding;
     const struct source_scope *caller;
     struct source_position call; // in `caller`
 };

@@ -214,6 +214,21 @@ static bool has_symbol_without_function(struct binary *binary, struct unit *unit
     return false;
 }
 
+// GCC signs a unit "GNU C17 12.2.0 -O2", with the language second and the version third.
+static enum discriminator_encoding encoding_of(Dwarf_Die *root) {
+    enum { FIRST_HIERARCHICAL_GCC = 16 };
+    Dwarf_Attribute attribute;
+    const char *producer = dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute));
+    struct text rest = text_from(producer ? producer : "");
+    if (!text_take_prefix(&rest, "GNU "))
+        return DISCRIMINATORS_LLVM;
+    uint64_t version;
+    return text_take_through(&rest, " ") && text_take_decimal(&rest, &version) &&
+                   version >= FIRST_HIERARCHICAL_GCC
+               ? DISCRIMINATORS_HIERARCHICAL
+               : DISCRIMINATORS_PLAIN;
+}
+
 // Most entries are inside types and functions, and few definitions are: GCC's lambdas, for one.
 // So those are searched only if the symbols show that something is missing.
 static void index_unit(struct binary *binary, struct unit *unit) {
@@ -227,6 +242,8 @@ static void index_unit(struct binary *binary, struct unit *unit) {
     Dwarf_Die root = dwarf_reader_unit_root(reader, &found);
     if (root.addr == found.die.addr && *split_file_name(&found.die))
         unit->missing_file = split_file_name(&found.die);
+    if (!binary->quirks.assume_llvm_discriminators)
+        unit->encoding = encoding_of(&root);
     list_functions(binary, unit, &root, false);
     if (has_symbol_without_function(binary, unit))
         list_functions(binary, unit, &root, true);

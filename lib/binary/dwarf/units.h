@@ -27,6 +27,7 @@ struct unit {
     struct dwarf_reader *reader;
     Dwarf_Die die;
     bool has_lines, joins_coroutines;
+    enum discriminator_encoding encoding;
     struct line_table lines;
     struct stack_cache stacks; // by the address of a place
     struct arena arena;

@@ -91,7 +91,8 @@ struct name generator_callee(struct generator *generator, uint64_t target) {
 void generator_raise_line(const struct generator *generator, struct samples *samples,
                           const struct source_place *place, uint64_t count) {
     if (!generator->profile->traits.flow_sensitive)
-        count = saturating_multiply(count, discriminator_factor(place->at.discriminator));
+        count =
+            saturating_multiply(count, discriminator_factor(place->scope, place->at.discriminator));
     struct body_line *line =
         samples_line(samples, generator_location(generator, place->scope, place->at));
     line->count = max_u64(line->count, count);

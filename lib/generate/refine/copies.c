@@ -134,9 +134,10 @@ static void count_lines(void *context, const struct flow_graph *graph) {
             record ? samples_find_line(record, generator_location(generator, first->scope, at))
                    : NULL;
         if (line)
-            count_add(line_sums_slot(&counter->sums, line),
-                      saturating_multiply(count_line(&search, first, occurrences.items + end),
-                                          discriminator_factor(first->discriminator)));
+            count_add(
+                line_sums_slot(&counter->sums, line),
+                saturating_multiply(count_line(&search, first, occurrences.items + end),
+                                    discriminator_factor(first->scope, first->discriminator)));
     }
 }
 
