@@ -1,7 +1,7 @@
 # RUN: python3 %s %t | FileCheck %s
 """Of several events one describes the code, and periods and filters are honoured."""
 from harness import build, convert, refused, same, save
-from recording import BRANCH_STACK, Event, Recording
+from recording import ADDR, BRANCH_STACK, DATA_SRC, LOAD, Event, Recording
 
 app = build()
 
@@ -43,3 +43,29 @@ refused("perf.data", "--pid", "3")
 # CHECK-NEXT: error: perf.data: no sample {{.*}} 200 of 200 are samples outside --pid or --time
 refused(save("perf.txt", recording.script()), "--time", "1,2")
 # CHECK:      error: perf.txt: its samples have no time for --time to go by
+
+
+def record_memory(name, *others):
+    recording = Recording(Event(name, ADDR | DATA_SRC), *others)
+    process = recording.load(app)
+    process.sample("fetch", 30, address=process.at("counter"), source=LOAD)
+    process.sample("beta", 20)
+    if others:
+        process.sample("alpha", 5, event=1)
+    return recording.write("memory.data")
+
+
+# IBS samples operations of every kind. They stand in for the code only if nothing else samples it.
+recording = Recording(Event("branches:u", BRANCH_STACK))
+recording.load(app).call("alpha", 7)
+code = convert(recording.write("branches.data")).totals
+for name in "ibs_op//", "ibs_op/ldlat=0,swfilt=1/u", "cpu/mem-loads,ldlat=30/P":
+    result = convert("branches.data", record_memory(name))
+    same((result.totals, result.objects), (code, {"counter": (30, 0)}))
+    result = convert("memory.data")
+    same((sorted(result.totals), result.used), (["beta", "fetch"], 50))
+    result = convert(record_memory(name, Event("cycles:u")))
+    same((list(result.totals), result.objects), (["alpha"], {"counter": (30, 0)}))
+
+# A clock describes the code, with data addresses or without.
+same(sorted(convert(record_memory("cycles:P", Event("page-faults"))).totals), ["beta", "fetch"])

@@ -35,12 +35,25 @@ static bool follows_execution(const char *name) {
     return !*name;
 }
 
+// Whether the series is of an event that was recorded for its data addresses, as by perf mem. Not
+// all its samples need have one: AMD's IBS tags any operation, and a prefetch is no access.
+static bool is_memory_event(const struct reading *reading, size_t series) {
+    size_t data = series - series_kind(series) + SAMPLE_DATA;
+    const char *name = event_name(reading, series);
+    return data < reading->series.count && reading->series.items[data].samples &&
+           (!follows_execution(name) || text_starts_with(text_from(name), "ibs_op"));
+}
+
+static enum sample_kind effective_kind(const struct reading *reading, size_t series) {
+    enum sample_kind kind = series_kind(series);
+    return kind == SAMPLE_TIMER && is_memory_event(reading, series) ? SAMPLE_DATA : kind;
+}
+
 static unsigned series_merit(const struct reading *reading, size_t index) {
     const struct series *series = &reading->series.items[index];
     bool is_clock = follows_execution(event_name(reading, index));
-    unsigned merit = series_kind(index) == SAMPLE_BRANCHES ? 4
-                     : series_kind(index) == SAMPLE_TIMER  ? 1 + 2 * is_clock
-                                                           : 0;
+    enum sample_kind kind = effective_kind(reading, index);
+    unsigned merit = kind == SAMPLE_BRANCHES ? 4 : kind == SAMPLE_TIMER ? 1 + 2 * is_clock : 0;
     return merit + (series->anchors.count ? 8 : 0);
 }
 
@@ -65,6 +78,8 @@ static enum series_use use_of(const struct reading *reading, size_t series) {
         return kind == SAMPLE_BRANCHES ? SERIES_CODE : SERIES_NO_BRANCHES;
     if (!is_chosen)
         return SERIES_OTHER_EVENT;
+    if (kind == SAMPLE_TIMER && reading->kind == SAMPLE_DATA)
+        return SERIES_DATA;
     return kind == SAMPLE_TIMER && reading->kind == SAMPLE_BRANCHES ? SERIES_NO_BRANCHES
                                                                     : SERIES_CODE;
 }
@@ -93,7 +108,7 @@ struct error *reading_choose_events(struct reading *reading) {
     }
     if (best == SIZE_MAX && has_samples)
         return unknown_event_error(reading);
-    reading->kind = series_kind(best);
+    reading->kind = effective_kind(reading, best);
     reading->event = event_name(reading, best);
     for (size_t i = 0; i < reading->series.count; i++)
         VECTOR_PUSH(&reading->uses, use_of(reading, i));
