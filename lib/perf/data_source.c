@@ -2,10 +2,18 @@
 
 #include <linux/perf_event.h>
 
+// PERF_MEM_SNOOPX_PEER in its place. Headers before Linux 6.1 lack it.
+#define SNOOPX_PEER ((uint64_t)0x02 << 38)
+
+// Neoverse cores do not tell whether a line from a peer's cache was modified, so they give no HITM.
+static bool is_cache_to_cache(uint64_t data_source) {
+    return data_source >> PERF_MEM_SNOOP_SHIFT & PERF_MEM_SNOOP_HITM || data_source & SNOOPX_PEER;
+}
+
 // Newer processors give a level number; older ones, and older kernels, a mask.
 static enum memory_source level_source(uint64_t data_source) {
     uint64_t mask = data_source >> PERF_MEM_LVL_SHIFT;
-    if (data_source >> PERF_MEM_SNOOP_SHIFT & PERF_MEM_SNOOP_HITM)
+    if (is_cache_to_cache(data_source))
         return SOURCE_OTHER_CORE;
     if (mask & PERF_MEM_LVL_MISS && !(mask & PERF_MEM_LVL_HIT))
         return SOURCE_UNKNOWN;
