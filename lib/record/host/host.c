@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -31,6 +32,14 @@ static bool exists(const char *pattern) {
     return matches;
 }
 
+static enum availability try_attribute(const struct perf_event_attr *event, int pid, int cpu) {
+    long fd = syscall(SYS_perf_event_open, event, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return errno == EACCES || errno == EPERM ? DENIED : ABSENT;
+    close((int)fd);
+    return PRESENT;
+}
+
 // Opens the event on this process, as perf would on another.
 static enum availability try_event(uint32_t type, uint64_t config, bool with_branches) {
     struct perf_event_attr event = {
@@ -44,11 +53,16 @@ static enum availability try_event(uint32_t type, uint64_t config, bool with_bra
         .exclude_kernel = 1,
         .exclude_hv = 1,
     };
-    long fd = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (fd < 0)
-        return errno == EACCES || errno == EPERM ? DENIED : ABSENT;
-    close((int)fd);
-    return PRESENT;
+    return try_attribute(&event, 0, -1);
+}
+
+// Whether perf record -a is allowed. The event is never enabled.
+static enum availability try_system_wide(void) {
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof(event),
+                                    .config = PERF_COUNT_SW_DUMMY,
+                                    .disabled = 1};
+    return try_attribute(&event, -1, sched_getcpu());
 }
 
 // A kernel that denies every event does so before it looks for the hardware.
@@ -76,6 +90,20 @@ static void survey_branch_sampling(struct host *host) {
     }
 }
 
+static void survey_memory_sampling(struct host *host) {
+    static const char *const needs[] = {
+        [MEMORY_INTEL_PEBS] = PMUS "cpu*/events/mem-loads",
+        [MEMORY_AMD_IBS] = PMUS "ibs_op",
+        [MEMORY_AMD_IBS_FILTERED] = PMUS "ibs_op/format/swfilt",
+        [MEMORY_ARM_SPE] = PMUS "arm_spe_*",
+    };
+    for (enum memory_pmu pmu = 0; pmu < ARRAY_COUNT(needs); pmu++)
+        if (exists(needs[pmu])) {
+            host->memory_pmu = pmu;
+            host->memory_sampling = pmu == MEMORY_AMD_IBS ? try_system_wide() : host->counters;
+        }
+}
+
 static void survey_perf_events(struct host *host) {
     host->has_perf_events =
         proc_setting("/proc/sys/kernel/perf_event_paranoid", &host->perf_event_paranoid);
@@ -83,8 +111,7 @@ static void survey_perf_events(struct host *host) {
     host->counters = unless_missing(try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false),
                                     PMUS "{cpu,cpu_core,armv*}");
     survey_branch_sampling(host);
-    if (exists(PMUS "{cpu*/events/mem-loads,ibs_op,arm_spe_*}"))
-        host->memory_sampling = host->counters;
+    survey_memory_sampling(host);
 }
 
 static void survey_processor(struct host *host) {
@@ -160,14 +187,28 @@ static const char *way_to_perf(const struct host *host, enum availability events
                              : NULL;
 }
 
+// perf mem record suits only Intel. It asks IBS for a privilege filter that the hardware lacks, and
+// SPE for physical addresses, which need privilege. SPE also gives a trace, and not samples.
+static const char *data_command(const struct host *host) {
+    static const char *const commands[] = {
+        [MEMORY_INTEL_PEBS] = "perf mem record -o mem.data -- COMMAND",
+        [MEMORY_AMD_IBS] = "perf record -e ibs_op// -a -d -W -c 100000 -o mem.data -- COMMAND",
+        [MEMORY_AMD_IBS_FILTERED] =
+            "perf record -e ibs_op/swfilt=1/u -d -W -c 100000 -o mem.data -- COMMAND",
+        [MEMORY_ARM_SPE] = "perf record -e arm_spe/load_filter=1,store_filter=1,jitter=1/u -d "
+                           "-c 65536 -o spe.data -- COMMAND && "
+                           "perf inject --itrace=M --strip -i spe.data -o mem.data",
+    };
+    return host->memory_sampling == PRESENT ? commands[host->memory_pmu] : NULL;
+}
+
 struct advice host_advise(const struct host *host) {
     bool has_perf = *host->versions[TOOL_PERF];
     if (has_perf && host->branch_sampling == PRESENT)
         return (struct advice){
             .command = xasprintf("perf record -e %s -j any,u -c %d -o perf.data -- COMMAND",
                                  host->branch_event, BRANCH_PERIOD),
-            .data_command =
-                host->memory_sampling == PRESENT ? "perf mem record -o mem.data -- COMMAND" : NULL,
+            .data_command = data_command(host),
             .reason = "the hardware samples branches",
         };
     if (!host->cannot_look_ahead)
@@ -180,6 +221,7 @@ struct advice host_advise(const struct host *host) {
     if (has_perf && host->timer == PRESENT)
         return (struct advice){
             .command = xstrdup("perf record -e cpu-clock:u --user-regs -o perf.data -- COMMAND"),
+            .data_command = data_command(host),
             .reason = "only timer samples are possible, which show no branches",
             .improvement = host->cannot_look_ahead->hint,
         };

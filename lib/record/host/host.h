@@ -18,11 +18,20 @@ enum tool {
 
 extern const char *const tool_programs[TOOL_COUNT];
 
+// What samples data accesses. Each needs another command.
+enum memory_pmu {
+    MEMORY_INTEL_PEBS,
+    MEMORY_AMD_IBS,          // cannot leave the kernel out, and so needs privilege
+    MEMORY_AMD_IBS_FILTERED, // by software, from Linux 6.14 on
+    MEMORY_ARM_SPE,
+};
+
 struct host {
     char processor[96];
     bool is_virtual;
     enum availability timer, counters, branch_sampling, memory_sampling; // through perf
     const char *branch_event; // as perf spells one that gives branch stacks
+    enum memory_pmu memory_pmu;
     bool has_perf_events;
     long perf_event_paranoid, ptrace_scope;
     struct error *cannot_look_ahead; // or null
