@@ -31,6 +31,7 @@ for text in (export(), export(";", european), export("\t", european), export(","
              export(spell=lambda time: f"{time * 1000}ms"), export(spell="{:e}".format),
              export(indent='"{}{}"'), export(titles=("Effective Time",) * 2),
              export(columns=slice(0, 1)), export(columns=slice(1, 2)),
+             export().replace("\n", "\r"), "Hotspots\r\r" + export().replace("\n", "\r"),
              "\ufeffHotspots, \"run 7\n\n" + export().replace("\n", "\r\n") + ",,,\r\n"):
     done = convert(save("times.csv", text))
     same(done.totals, EXPECTED)
@@ -67,3 +68,7 @@ refused(save("bad", export(columns=slice(0, 1), indent='"{1}"')))
 refused(save("bad", "Function / Call Stack,CPU Time\nmain,1\n"))
 # CHECK: error: bad: none of its functions is in app
 refused(save("bad", HEADER + "elsewhere,1\n"), "--binary", "app")
+# CHECK:      error: bad: this is VTune's report as aligned text, and not as CSV
+# CHECK-NEXT: hint: export it with vtune -report top-down -format csv
+refused(save("bad", "Function Stack  CPU Time:Self\n--------------  -------------\n"
+                    "main                   0.250s\n"))

@@ -26,6 +26,17 @@ struct tree_row {
 
 DEFINE_VECTOR(tree_rows, struct tree_row);
 
+// Spreadsheets on a Mac can end lines with a carriage return alone.
+static bool take_line(struct text *rest, struct text *line) {
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
+        size++;
+    *line = (struct text){rest->data, size};
+    *rest = text_skip(*rest, size);
+    bool has_return = text_take_prefix(rest, "\r");
+    return text_take_prefix(rest, "\n") || has_return || size;
+}
+
 // The first column from `first` on whose title contains `part`, and `other_part` too.
 static size_t find_column(const struct sheet_row *titles, size_t first, const char *part,
                           const char *other_part) {
@@ -95,16 +106,27 @@ static bool read_header(struct header *header, struct sheet_row *titles, struct 
 
 static bool take_header(struct text *rest, struct header *header, struct sheet_row *titles) {
     struct text line;
-    for (header->line = 1; header->line <= MOST_TITLE_LINES && text_take_line(rest, &line);
+    for (header->line = 1; header->line <= MOST_TITLE_LINES && take_line(rest, &line);
          header->line++)
         if (read_header(header, titles, line))
             return true;
     return false;
 }
 
+// Without -format csv, VTune pads its columns with spaces, and underlines their titles.
+static bool is_aligned_text(struct text rest) {
+    struct text line, above = text_from("");
+    for (size_t i = 0; i <= MOST_TITLE_LINES && take_line(&rest, &line); i++, above = line)
+        if (text_starts_with(text_trim(line), "--------") &&
+            text_take_through(&above, "Function") &&
+            (text_take_through(&above, "Time") || text_take_through(&above, "Clockticks")))
+            return true;
+    return false;
+}
+
 bool vtune_recognizes(struct text head) {
     SCOPED(sheet_row_deinit) struct sheet_row titles = {0};
-    return take_header(&head, &(struct header){0}, &titles);
+    return is_aligned_text(head) || take_header(&head, &(struct header){0}, &titles);
 }
 
 // VTune writes what it does not know in brackets.
@@ -281,13 +303,15 @@ static struct error *read_tree(struct foreign_profile *profile, struct text text
     SCOPED(sheet_row_deinit) struct sheet_row titles = {0};
     SCOPED(vector_deinit) struct tree_rows rows = {0};
     struct header header;
+    bool is_aligned = is_aligned_text(text);
     if (!take_header(&text, &header, &titles))
-        return error_new("no line has the titles of the columns");
+        return error_new(is_aligned ? "this is VTune's report as aligned text, and not as CSV"
+                                    : "no line has the titles of the columns");
     if (title_is(sheet_cell(&titles, header.function), "Function / Call Stack"))
         return error_new(
             "this is VTune's bottom-up view, in which callers repeat their callees' time");
     struct text line;
-    for (size_t number = header.line + 1; text_take_line(&text, &line); number++)
+    for (size_t number = header.line + 1; take_line(&text, &line); number++)
         TRY(error_wrap(read_row(profile, &header, &rows, line, number), "line %zu", number));
     char mark;
     TRY(choose_decimal_mark(profile, header.delimiter, &rows, &mark));
