@@ -34,6 +34,7 @@ struct change {
 struct event {
     const char *name;          // can be empty until the recording has ended
     bool has_partial_branches; // its branch stacks leave kinds of branch out, and are not yielded
+    bool is_latency_filtered;  // it leaves fast loads out, and so most cache hits
 };
 
 struct sample_place {

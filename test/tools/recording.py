@@ -51,6 +51,8 @@ class Event:
     branch_type: int = ANY_BRANCH
     read_format: int = 0
     registers: int = 0
+    config: int = 0
+    config1: int = 0
 
 
 class Process:
@@ -167,8 +169,9 @@ class Recording:
 
     def attribute(self, event):
         sample_id_all = self.bits(1, 18)
-        data = self.pack("IIQQQQQ24xQQ", 4, self.attribute_size, 0, 1000, USUAL | event.fields,
-                         event.read_format, sample_id_all, event.branch_type, event.registers)
+        data = self.pack("IIQQQQQ8xQ8xQQ", 4, self.attribute_size, event.config, 1000,
+                         USUAL | event.fields, event.read_format, sample_id_all, event.config1,
+                         event.branch_type, event.registers)
         return data.ljust(self.attribute_size, b"\0")[:self.attribute_size]
 
     def build_id_records(self):

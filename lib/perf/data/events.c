@@ -1,5 +1,6 @@
 // The events of a recording, and how to tell which of them a record belongs to.
 #include "perf/data/reader.h"
+#include "perf/load_latency.h"
 
 #include <inttypes.h>
 
@@ -27,6 +28,13 @@ static bool leaves_branches_out(const struct layout *layout) {
             (layout->branch_type & filters && !(layout->branch_type & PERF_SAMPLE_BRANCH_ANY)));
 }
 
+// Only Intel's core PMU has a fixed type and a known event, so the others go by their names.
+static bool filters_latency(uint32_t type, uint64_t config, uint64_t config1) {
+    enum { INTEL_LOAD_LATENCY = 0x01cd };
+    return type == PERF_TYPE_RAW && (uint16_t)config == INTEL_LOAD_LATENCY &&
+           (uint16_t)config1 > LEAST_LDLAT;
+}
+
 // An attribute older than a field ends before it, and the field reads as zero.
 struct error *perf_add_event(struct recording *recording, struct cursor attribute,
                              struct cursor ids) {
@@ -40,12 +48,15 @@ struct error *perf_add_event(struct recording *recording, struct cursor attribut
     struct layout layout = {0};
     uint32_t type = cursor_u32(&attribute);
     cursor_u32(&attribute); // size
-    SCOPED(freep) char *name = default_event_name(type, cursor_u64(&attribute));
+    uint64_t config = cursor_u64(&attribute);
+    SCOPED(freep) char *name = default_event_name(type, config);
     cursor_u64(&attribute); // period or frequency
     layout.sample_type = cursor_u64(&attribute);
     layout.read_format = cursor_u64(&attribute);
     layout.stamps_all_records = perf_bits(perf, cursor_u64(&attribute), SAMPLE_ID_ALL_BIT, 1);
-    cursor_skip(&attribute, 3 * sizeof(uint64_t)); // wake-up, breakpoint and further configs
+    cursor_u64(&attribute); // wake-up and breakpoint type
+    uint64_t config1 = cursor_u64(&attribute);
+    cursor_u64(&attribute); // config2
     layout.branch_type = cursor_u64(&attribute);
     layout.user_registers = cursor_u64(&attribute);
     layout.has_partial_branches = leaves_branches_out(&layout);
@@ -56,15 +67,34 @@ struct error *perf_add_event(struct recording *recording, struct cursor attribut
         *u64_map_slot(&perf->layout_by_id, cursor_u64(&ids)) = perf->layouts.count;
     VECTOR_PUSH(&perf->layouts, layout);
     VECTOR_PUSH(&recording->events, (struct event){recording_intern(recording, text_from(name)),
-                                                   layout.has_partial_branches});
+                                                   layout.has_partial_branches,
+                                                   filters_latency(type, config, config1)});
     return NULL;
+}
+
+// perf inject lists the events that it makes of an SPE trace after the trace's, without its terms.
+static bool comes_from_filtered_trace(const struct perf_reader *perf, struct text name) {
+    static const char *const synthesized[] = {"memory", "l1d-", "llc-", "tlb-", "remote-access"};
+    for (size_t i = 0; i < ARRAY_COUNT(synthesized); i++)
+        if (text_starts_with(name, synthesized[i]))
+            return perf->has_filtered_spe;
+    return false;
+}
+
+void perf_set_event_name(struct recording *recording, size_t index, struct text name) {
+    struct perf_reader *perf = recording->reader;
+    struct event *event = &recording->events.items[index];
+    event->name = recording_intern(recording, name);
+    event->is_latency_filtered |=
+        event_name_filters_latency(name) || comes_from_filtered_trace(perf, name);
+    perf->has_filtered_spe |= event->is_latency_filtered && text_starts_with(name, "arm_spe");
 }
 
 void perf_name_event(struct recording *recording, uint64_t id, struct text name) {
     const struct perf_reader *perf = recording->reader;
     const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
     if (index && name.size)
-        recording->events.items[*index].name = recording_intern(recording, name);
+        perf_set_event_name(recording, *index, name);
 }
 
 // The size of those among `fields` that `sample_type` has. Each is eight bytes.

@@ -73,7 +73,7 @@ static void read_event_names(struct recording *recording, struct cursor body) {
         struct text name = read_counted_string(&body);
         cursor_skip(&body, id_count * sizeof(uint64_t));
         if (!body.overrun && name.size)
-            recording->events.items[i].name = recording_intern(recording, name);
+            perf_set_event_name(recording, i, name);
     }
 }
 

@@ -23,7 +23,8 @@ struct perf_reader {
     VECTOR(struct layout) layouts;
     struct u64_map layout_by_id;
     bool layouts_frozen;
-    bool is_timed; // otherwise position orders the records
+    bool is_timed;         // otherwise position orders the records
+    bool has_filtered_spe; // an Arm SPE event with a min_latency
 
     uint64_t features[4];
     uint64_t data_end;
@@ -91,6 +92,7 @@ MUST_USE struct error *perf_cut_short_error(void);
 // events.c
 MUST_USE struct error *perf_add_event(struct recording *recording, struct cursor attribute,
                                       struct cursor ids);
+void perf_set_event_name(struct recording *recording, size_t index, struct text name);
 void perf_name_event(struct recording *recording, uint64_t id, struct text name);
 uint32_t perf_sample_layout(const struct perf_reader *perf, struct cursor body);
 uint64_t perf_sample_time(const struct layout *layout, struct cursor body);

@@ -1,4 +1,5 @@
 // Gathers the lines of perf's text into samples.
+#include "perf/load_latency.h"
 #include "perf/script/reader.h"
 
 enum { MOST_EVENTS = 1 << 12 };
@@ -30,7 +31,9 @@ void script_set_event(struct sample_reader *reader, struct text name) {
                strcmp(recording->events.items[index].name, reader->last_event.name) != 0)
             index++;
         if (index == recording->events.count && index < MOST_EVENTS)
-            VECTOR_PUSH(&recording->events, reader->last_event);
+            VECTOR_PUSH(&recording->events,
+                        (struct event){.name = reader->last_event.name,
+                                       .is_latency_filtered = event_name_filters_latency(name)});
         pthread_mutex_unlock(&recording->names_lock);
         reader->last_event_index = index % MOST_EVENTS;
     }
