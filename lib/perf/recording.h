@@ -51,6 +51,12 @@ struct chunk {
     uint64_t rounds;                    // finished by the end of the chunk
 };
 
+static inline void chunk_add_sample(struct chunk *chunk, struct sample_place place) {
+    chunk->has_samples = true;
+    chunk->last_order = max_u64(chunk->last_order, place.order);
+    VECTOR_PUSH(&chunk->places, place);
+}
+
 DEFINE_MAP(build_id_index, struct name, struct build_id, name_hash, name_equal);
 
 struct recording {
@@ -117,6 +123,9 @@ void chunk_deinit(struct chunk *chunk);
 // The next sample of the chunk, or null.
 const struct sample *sample_reader_next(struct sample_reader *reader);
 void sample_reader_deinit(struct sample_reader *reader);
+
+// PERF_CONTEXT_USER_DEFERRED, which headers before Linux 6.19 lack. A cookie follows it.
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 // For the formats.
 const char *recording_intern(struct recording *recording, struct text text);

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER, \
     STACK_USER, WEIGHT, DATA_SRC, IDENTIFIER = (1 << bit for bit in range(17))
 USUAL = IP | TID | TIME | PERIOD | IDENTIFIER
-MMAP, LOST, COMM, FORK, SAMPLE, MMAP2 = 1, 2, 3, 7, 9, 10
+MMAP, LOST, COMM, FORK, SAMPLE, MMAP2, CALLCHAIN_DEFERRED = 1, 2, 3, 7, 9, 10, 22
+CONTEXT_USER, CONTEXT_USER_DEFERRED = 2 ** 64 - 512, 2 ** 64 - 640
 ATTR, BUILD_ID, FINISHED_ROUND, AUXTRACE, EVENT_UPDATE, COMPRESSED, COMPRESSED2 = \
     64, 67, 68, 71, 78, 81, 83
 KERNEL, USER = 1, 2
@@ -53,6 +54,7 @@ class Event:
     registers: int = 0
     config: int = 0
     config1: int = 0
+    defer_callchain: bool = False
 
 
 class Process:
@@ -147,8 +149,9 @@ class Recording:
 
     def sample(self, pid, ip, tid=None, event=0, period=1000, mode=USER, address=0, callers=(),
                branches=(), registers=(), latency=0, source=0, counters=(), raw=bytes(4),
-               extra=b""):
-        """A branch is (from, to) or (from, to, flags)."""
+               extra=b"", cookie=None):
+        """A branch is (from, to) or (from, to, flags). A cookie defers the callchain."""
+        chain = (CONTEXT_USER_DEFERRED, cookie) if cookie else (CONTEXT_USER, ip, *callers)
         self.time += 1000
         entries = [word for branch in branches for word in (*branch, 0)[:3]]
         parts = [
@@ -156,7 +159,7 @@ class Recording:
             (TID, self.pack("II", pid, tid or pid)), (TIME, self.words(self.time)),
             (ADDR, self.words(address)), (CPU, self.words(0)), (PERIOD, self.words(period)),
             (READ, self.words(*counters)),
-            (CALLCHAIN, self.words(len(callers) + 2, 2 ** 64 - 512, ip, *callers)),
+            (CALLCHAIN, self.words(len(chain), *chain)),
             (RAW, self.pack("I", len(raw)) + raw),
             (BRANCH_STACK, self.words(len(branches), *entries)),
             (REGS_USER, self.words(2 if registers else 0, *registers)),
@@ -167,10 +170,13 @@ class Recording:
         self.records.append(self.record(SAMPLE, body + extra, mode))
         self.lines.append(f"{ip:16x}" + "".join(f" {b[0]:#x}/{b[1]:#x}/P/-/-/0 " for b in branches))
 
+    def deferred_callchain(self, pid, cookie, *frames):
+        self.add(CALLCHAIN_DEFERRED, self.words(cookie, len(frames), *frames), pid)
+
     def attribute(self, event):
-        sample_id_all = self.bits(1, 18)
+        flags = self.bits(1, 18) | self.bits(event.defer_callchain, 38)  # sample_id_all is 18
         data = self.pack("IIQQQQQ8xQ8xQQ", 4, self.attribute_size, event.config, 1000,
-                         USUAL | event.fields, event.read_format, sample_id_all, event.config1,
+                         USUAL | event.fields, event.read_format, flags, event.config1,
                          event.branch_type, event.registers)
         return data.ljust(self.attribute_size, b"\0")[:self.attribute_size]
 

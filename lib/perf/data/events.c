@@ -4,7 +4,12 @@
 
 #include <inttypes.h>
 
-enum { MOST_EVENTS = 1 << 16, MOST_IDS = 1 << 22, SAMPLE_ID_ALL_BIT = 18 };
+enum {
+    MOST_EVENTS = 1 << 16,
+    MOST_IDS = 1 << 22,
+    SAMPLE_ID_ALL_BIT = 18,
+    DEFER_CALLCHAIN_BIT = 38
+};
 
 // For files that give no names. The upper half of a hardware config names a hybrid CPU's PMU.
 static char *default_event_name(uint32_t type, uint64_t config) {
@@ -53,7 +58,10 @@ struct error *perf_add_event(struct recording *recording, struct cursor attribut
     cursor_u64(&attribute); // period or frequency
     layout.sample_type = cursor_u64(&attribute);
     layout.read_format = cursor_u64(&attribute);
-    layout.stamps_all_records = perf_bits(perf, cursor_u64(&attribute), SAMPLE_ID_ALL_BIT, 1);
+    uint64_t flags = cursor_u64(&attribute);
+    layout.stamps_all_records = perf_bits(perf, flags, SAMPLE_ID_ALL_BIT, 1);
+    if (perf_bits(perf, flags, DEFER_CALLCHAIN_BIT, 1) && !perf->deferred)
+        perf->deferred = deferred_new();
     cursor_u64(&attribute); // wake-up and breakpoint type
     uint64_t config1 = cursor_u64(&attribute);
     cursor_u64(&attribute); // config2
@@ -95,11 +103,6 @@ void perf_name_event(struct recording *recording, uint64_t id, struct text name)
     const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
     if (index && name.size)
         perf_set_event_name(recording, *index, name);
-}
-
-// The size of those among `fields` that `sample_type` has. Each is eight bytes.
-static size_t fields_size(uint64_t sample_type, uint64_t fields) {
-    return __builtin_popcountll(sample_type & fields) * sizeof(uint64_t);
 }
 
 // perf makes all events keep their ID in the same place, so the first one's layout finds it.

@@ -12,6 +12,7 @@ enum {
     MOST_INFLATED_BYTES = 256 << 20,
     EVENT_UPDATE_NAME = 2,
     MISC_LOST_BY_FILTER = 1 << 15,
+    RECORD_CALLCHAIN_DEFERRED = 22,
 };
 
 // The records that perf itself writes, as opposed to the kernel.
@@ -33,16 +34,22 @@ static struct stream *current_stream(const struct recording *recording) {
 }
 
 static void place_sample(struct perf_reader *perf, struct chunk *chunk, size_t offset,
-                         struct cursor body) {
+                         struct record record) {
+    struct cursor body = record.body;
     struct sample_place place = {(uint32_t)offset, perf_sample_layout(perf, body),
                                  perf->record_count};
     if (perf->is_timed)
         place.order = place.layout == LAYOUT_UNKNOWN
                           ? 0
                           : perf_sample_time(&perf->layouts.items[place.layout], body);
-    perf->layouts_frozen = chunk->has_samples = true;
-    chunk->last_order = max_u64(chunk->last_order, place.order);
-    VECTOR_PUSH(&chunk->places, place);
+    perf->layouts_frozen = true;
+    uint64_t cookie;
+    if (perf->deferred && place.layout != LAYOUT_UNKNOWN &&
+        perf_sample_cookie(&perf->layouts.items[place.layout], body, &cookie))
+        deferred_add_sample(perf->deferred, cookie,
+                            (struct text){chunk->bytes.items + offset, record.size}, place);
+    else
+        chunk_add_sample(chunk, place);
 }
 
 static struct error *read_attribute_record(struct recording *recording, struct cursor body) {
@@ -68,6 +75,10 @@ static struct error *read_side_record(struct recording *recording, struct record
     case PERF_RECORD_LOST_SAMPLES:
         if (!(record.misc & MISC_LOST_BY_FILTER))
             perf->lost_samples = saturating_add(perf->lost_samples, cursor_u64(&record.body));
+        break;
+    case RECORD_CALLCHAIN_DEFERRED:
+        if (perf->deferred)
+            deferred_add_callchain(perf->deferred, record.body);
         break;
     case RECORD_ATTRIBUTE:
         return read_attribute_record(recording, record.body);
@@ -148,7 +159,7 @@ static struct error *frame_records(struct recording *recording, struct chunk *ch
         perf->record_count++;
         uint64_t trailer = 0;
         if (record.type == PERF_RECORD_SAMPLE) {
-            place_sample(perf, chunk, *offset, record.body);
+            place_sample(perf, chunk, *offset, record);
         } else if (record.type != RECORD_COMPRESSED && record.type != RECORD_COMPRESSED2) {
             TRY(read_side_record(recording, record));
             trailer = is_inflated ? 0 : min_u64(trailer_size(recording, record), INT64_MAX / 2);
@@ -225,7 +236,7 @@ static struct error *finish_stream(struct recording *recording, bool is_cut) {
     return perf->features_pending ? perf_read_features(recording) : NULL;
 }
 
-static struct error *perf_read_chunk(struct recording *recording, struct chunk *chunk) {
+static struct error *cut_chunk(struct recording *recording, struct chunk *chunk) {
     struct perf_reader *perf = recording->reader;
     struct stream *stream = current_stream(recording);
     uint64_t wanted = perf->has_backlog ? 0 : perf->zstd ? COMPRESSED_CHUNK_SIZE : CHUNK_SIZE;
@@ -254,6 +265,14 @@ static struct error *perf_read_chunk(struct recording *recording, struct chunk *
     return NULL;
 }
 
+static struct error *perf_read_chunk(struct recording *recording, struct chunk *chunk) {
+    struct perf_reader *perf = recording->reader;
+    TRY(cut_chunk(recording, chunk));
+    if (perf->deferred)
+        deferred_deliver(perf->deferred, chunk, recording->ended);
+    return NULL;
+}
+
 static bool perf_recognizes(struct text head) {
     return text_starts_with(head, "PERFILE2") || text_starts_with(head, "2ELIFREP");
 }
@@ -268,6 +287,7 @@ static void perf_close(void *reader) {
     vector_deinit(&perf->layouts);
     u64_map_deinit(&perf->layout_by_id);
     stream_close(perf->part);
+    deferred_free(perf->deferred);
     buffer_deinit(&perf->partial_record);
     buffer_deinit(&perf->partial_inflated);
     ZSTD_freeDStream(perf->zstd);

@@ -1,6 +1,7 @@
 // What the parts of the perf.data reader share.
 #pragma once
 
+#include "perf/data/deferred.h"
 #include "perf/recording.h"
 
 #include <linux/perf_event.h>
@@ -33,6 +34,8 @@ struct perf_reader {
     struct stream *part; // a file beside the first, or null
     unsigned next_part;
     bool has_parts;
+
+    struct deferred_callchains *deferred; // null unless an event has defer_callchain
 
     struct buffer partial_record;
     bool has_backlog; // `partial_record` holds whole records too
@@ -76,6 +79,11 @@ static inline uint64_t perf_bits(const struct perf_reader *perf, uint64_t word, 
     return word >> (perf->big_endian ? 64 - first - width : first) & (((uint64_t)1 << width) - 1);
 }
 
+// The size of those among `fields` that `sample_type` has. Each is eight bytes.
+static inline size_t fields_size(uint64_t sample_type, uint64_t fields) {
+    return __builtin_popcountll(sample_type & fields) * sizeof(uint64_t);
+}
+
 // A string padded with NULs to the end of `cursor`, or as far as the first.
 static inline struct text perf_string(struct cursor cursor) {
     const char *start = (const char *)cursor.data + cursor.pos;
@@ -102,4 +110,5 @@ uint64_t perf_record_time(const struct perf_reader *perf, struct cursor body);
 void perf_read_change(struct recording *recording, struct record record);
 
 // samples.c
+bool perf_sample_cookie(const struct layout *layout, struct cursor body, uint64_t *cookie);
 bool perf_next_sample(struct sample_reader *reader);

@@ -30,7 +30,38 @@ static void read_callers(struct sample_reader *reader, struct cursor *body) {
         uint64_t address = cursor_u64(body);
         if (address < (uint64_t)PERF_CONTEXT_MAX)
             VECTOR_PUSH(&reader->callers, address);
+        else if (address == CONTEXT_USER_DEFERRED && ++i < count)
+            cursor_u64(body); // the cookie
     }
+}
+
+// False unless the sample's callchain is deferred.
+bool perf_sample_cookie(const struct layout *layout, struct cursor body, uint64_t *cookie) {
+    uint64_t type = layout->sample_type;
+    if (!(type & PERF_SAMPLE_CALLCHAIN))
+        return false;
+    cursor_skip(&body, fields_size(type, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                                             PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
+                                             PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+                                             PERF_SAMPLE_PERIOD));
+    if (type & PERF_SAMPLE_READ)
+        skip_counter_values(&body, layout->read_format);
+    skip_words(&body, cursor_u64(&body) - 2); // a shorter callchain overruns
+    bool is_deferred = cursor_u64(&body) == CONTEXT_USER_DEFERRED;
+    *cookie = cursor_u64(&body);
+    return is_deferred && !body.overrun;
+}
+
+// If the user frames were lost, the sampled instruction is all that is known of them.
+static void add_deferred_callers(struct sample_reader *reader, struct text frames) {
+    struct cursor rest = perf_cursor(reader->recording->reader, frames.data, frames.size);
+    while (cursor_left(&rest)) {
+        uint64_t address = cursor_u64(&rest);
+        if (address < (uint64_t)PERF_CONTEXT_MAX)
+            VECTOR_PUSH(&reader->callers, address);
+    }
+    if (!reader->callers.count)
+        VECTOR_PUSH(&reader->callers, reader->sample.ip);
 }
 
 // AMD lists branches from a wrong speculative path, and Arm's SPE some that were not taken.
@@ -164,6 +195,10 @@ bool perf_next_sample(struct sample_reader *reader) {
     if (sample->malformed)
         return true;
     sample->event = place.layout;
-    sample->malformed = !read_sample(reader, &perf->layouts.items[place.layout], record.body);
+    const struct layout *layout = &perf->layouts.items[place.layout];
+    sample->malformed = !read_sample(reader, layout, record.body);
+    uint64_t cookie;
+    if (perf->deferred && perf_sample_cookie(layout, record.body, &cookie))
+        add_deferred_callers(reader, deferred_frames(chunk, place.offset + record.size));
     return true;
 }

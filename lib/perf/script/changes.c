@@ -74,6 +74,14 @@ static void read_lost(struct recording *recording, struct text rest) {
         recording->lost = saturating_add(recording->lost, count);
 }
 
+// perf script merges deferred callchains unless told not to, and perf report -D never does.
+static void warn_of_deferred_callchains(struct recording *recording) {
+    recording_warn(recording,
+                   error_hint(error_new("its deferred call stacks are not joined to their samples"),
+                              "convert the perf.data itself, or print it with perf script and "
+                              "without --no-merge-callchains"));
+}
+
 static void read_record(struct recording *recording, struct text record, uint64_t position) {
     struct change change = {.order = position};
     bool is_change = false;
@@ -89,6 +97,8 @@ static void read_record(struct recording *recording, struct text record, uint64_
         is_change = read_command(recording, record, &change);
     } else if (text_take_prefix(&record, "LOST")) {
         read_lost(recording, record);
+    } else if (text_starts_with(record, "CALLCHAIN_DEFERRED")) {
+        warn_of_deferred_callchains(recording);
     }
     if (is_change)
         recording_add_change(recording, change);
@@ -100,6 +110,8 @@ void script_read_changes(struct recording *recording, const struct chunk *chunk)
     const char *start = chunk->bytes.items, *end = start + chunk->bytes.count;
     for (const char *at = start; at < end && (at = memchr(at, 'D', end - at)); at++) {
         struct text before = {start, at - start}, rest = {at, end - at}, record;
+        if (text_starts_with(rest, "DEFERRED CALLCHAIN"))
+            warn_of_deferred_callchains(recording);
         if (!text_ends_with(before, lead) || !text_take_prefix(&rest, "D_") ||
             !text_take_line(&rest, &record))
             continue;

@@ -43,6 +43,8 @@ static void read_detail(struct sample_reader *reader, struct text line, struct d
     if (take_hex_after(&rest, "->", &branch.to)) {
         if (reader->recording->keep_all_branches || !text_take_through(&rest, "WRONG_PATH"))
             VECTOR_PUSH(&reader->branches, branch);
+    } else if (branch.from == CONTEXT_USER_DEFERRED) {
+        details->in_callers = false; // only a cookie follows
     } else if (details->in_callers && branch.from < (uint64_t)PERF_CONTEXT_MAX) {
         VECTOR_PUSH(&reader->callers, branch.from);
     }

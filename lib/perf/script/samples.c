@@ -40,11 +40,13 @@ void script_set_event(struct sample_reader *reader, struct text name) {
     reader->sample.event = reader->last_event_index;
 }
 
-// ADDRESS [SYMBOL] [(FILE)]. Frames that perf made up from inlining repeat an address.
+// ADDRESS [SYMBOL] [(FILE)]. Frames that perf made up from inlining repeat an address, and the
+// cookie of a deferred callchain is none.
 static void read_frame(struct sample_reader *reader, struct text line) {
     uint64_t address = 0;
     line = text_trim(line);
-    if (text_ends_with(line, "(inlined)") || !text_take_hex(&line, &address))
+    if (text_ends_with(line, "(inlined)") || !text_take_hex(&line, &address) ||
+        text_starts_with(line, " (cookie)"))
         return;
     if (!reader->callers.count && address > UINT32_MAX) // less can be an offset in the file
         script_read_landmark(&reader->sample, line);
