@@ -1,8 +1,8 @@
 #include "binary/machine/operands.h"
 
-#include "support/access.h"
+#include "binary/machine/blocks.h"
+#include "binary/machine/x86_access.h"
 
-#include <Zydis/Zydis.h>
 #include <elf.h>
 
 struct decoded {
@@ -45,27 +45,20 @@ static const ZydisDecodedOperand *only_memory_operand(const struct decoded *deco
     return found;
 }
 
-static uint8_t access_kind_of(const struct decoded *decoded, const ZydisDecodedOperand *operand) {
-    bool is_atomic = decoded->instruction.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
-                     decoded->instruction.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    return (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0) |
-           (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0) |
-           (is_atomic ? ACCESS_ATOMIC : 0);
-}
-
 static bool describe_operand(const struct decoded *decoded, uint64_t address,
                              struct memory_operand *out) {
     const ZydisDecodedOperand *operand = only_memory_operand(decoded);
     if (!operand)
         return false;
+    struct x86_access access = x86_access_of(&decoded->instruction, operand);
     *out = (struct memory_operand){
         .instruction = address,
         .displacement = operand->mem.disp.value,
         .base = perf_register(operand->mem.base),
         .index = perf_register(operand->mem.index),
         .scale = operand->mem.scale,
-        .kind = access_kind_of(decoded, operand),
-        .size = operand->size / 8,
+        .kind = access.kind,
+        .size = access.size,
         .is_plain = decoded->instruction.address_width == 64 &&
                     operand->mem.segment != ZYDIS_REGISTER_FS &&
                     operand->mem.segment != ZYDIS_REGISTER_GS,
@@ -98,23 +91,26 @@ static bool changes_own_address(const struct decoded *decoded,
 
 // The instruction that must have run just before `address`, or null. A jump through a table may
 // land anywhere in its function, so no such function has one.
-static const struct instruction *sure_predecessor(struct binary *binary, uint64_t address) {
+static const struct instruction *previous_in_block(struct binary *binary, uint64_t address) {
     struct instructions function = binary_instructions_around(binary, address);
-    const struct instruction *previous = NULL;
-    VECTOR_FOR_EACH (instruction, &function) {
-        if (instruction->target == address || instruction->flow == FLOW_INDIRECT_JUMP)
+    VECTOR_FOR_EACH (instruction, &function)
+        if (instruction->flow == FLOW_INDIRECT_JUMP)
             return NULL;
-        if (instruction->address + instruction->size == address && instruction->flow == FLOW_NEXT)
-            previous = instruction;
-    }
-    return previous;
+    size_t index = instruction_index(function, address);
+    SCOPED(freep) bool *starts_block = find_block_starts(function);
+    if (starts_block[index])
+        return NULL;
+    const struct instruction *previous = &function.items[index - 1];
+    return !instruction_is_call(previous) && previous->address + previous->size == address
+               ? previous
+               : NULL;
 }
 
 struct nearby_operands binary_nearby_operands(struct binary *binary, uint64_t address) {
     struct nearby_operands nearby = {0};
     if (!binary_instruction_at(binary, address))
         return nearby;
-    const struct instruction *previous = sure_predecessor(binary, address);
+    const struct instruction *previous = previous_in_block(binary, address);
     struct decoded decoded;
     struct memory_operand operand;
     if (previous && decode_at(binary, previous->address, &decoded) &&

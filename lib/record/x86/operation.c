@@ -1,6 +1,8 @@
 // Control flow, the stack, strings and plain moves get semantics of their own. All else is native.
 #include "record/x86/operation.h"
 
+#include "binary/machine/x86_access.h"
+
 static void stop(struct operation *operation, enum stop reason) {
     operation->kind = DO_STOP;
     operation->detail = reason;
@@ -36,16 +38,6 @@ static void set_address(struct operation *operation, const struct decoded *instr
         operation->segment = FS_BASE;
     if (memory->type != ZYDIS_MEMOP_TYPE_AGEN && memory->segment == ZYDIS_REGISTER_GS)
         operation->segment = GS_BASE;
-}
-
-static void set_access(struct operation *operation, const struct decoded *instruction) {
-    ZydisOperandActions actions = instruction->memory->actions;
-    bool is_atomic = instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
-                     instruction->info.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    operation->size = instruction->memory->size / 8;
-    operation->access = (actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0) |
-                        (actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0) |
-                        (is_atomic ? ACCESS_ATOMIC : 0);
 }
 
 static bool set_source(struct operation *operation, const ZydisDecodedOperand *source,
@@ -252,7 +244,9 @@ static void classify(struct native *native, struct decoded *instruction, uint64_
             instruction->memory = &instruction->operands[i];
     if (instruction->memory) {
         set_address(operation, instruction, next);
-        set_access(operation, instruction);
+        struct x86_access access = x86_access_of(&instruction->info, instruction->memory);
+        operation->size = access.size;
+        operation->access = access.kind;
     }
     operation->length = instruction->info.length;
     operation->cost = estimate_cost(operation, instruction->info.mnemonic);
