@@ -1,8 +1,8 @@
 #include "binary/elf_file.h"
 
-#include "support/io/cursor.h"
 #include "support/io/file.h"
 
+#include <elfutils/libdwelf.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -37,19 +37,6 @@ static void read_sections(struct elf_file *file) {
     }
 }
 
-static struct build_id find_build_id(struct text notes) {
-    struct cursor c = cursor_over(notes.data, notes.size);
-    while (cursor_left(&c)) {
-        uint32_t owner_size = cursor_u32(&c), size = cursor_u32(&c), type = cursor_u32(&c);
-        const uint8_t *owner = cursor_skip(&c, align_up(owner_size, 4));
-        const uint8_t *id = cursor_skip(&c, size);
-        if (id && type == NT_GNU_BUILD_ID && owner_size == 4 && memcmp(owner, "GNU", 4) == 0)
-            return build_id_from(id, size);
-        cursor_skip(&c, align_up(size, 4) - size);
-    }
-    return (struct build_id){0};
-}
-
 static struct error *map_file(struct elf_file *file) {
     struct stat status;
     if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -75,9 +62,11 @@ struct error *elf_file_open(const char *path, struct elf_file **out) {
     file->fd = -1;
     TRY(map_file(file));
     read_sections(file);
-    VECTOR_FOR_EACH (section, &file->sections)
-        if (section->type == SHT_NOTE && !file->build_id.size)
-            file->build_id = find_build_id(section->contents);
+    const void *id;
+    ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
+    if (id_size > 0)
+        file->build_id = build_id_from(id, id_size);
+    file->debuglink = dwelf_elf_gnu_debuglink(file->elf, &file->debuglink_crc);
     *out = TAKE(file);
     return NULL;
 }

@@ -24,6 +24,8 @@ struct elf_file {
     GElf_Ehdr header;
     struct text bytes;
     struct build_id build_id;
+    const char *debuglink; // the name of its separate debug file, or null
+    uint32_t debuglink_crc;
     VECTOR(struct section) sections; // by index
 };
 

@@ -66,13 +66,10 @@ static const char *without_sysroot(const struct binary *binary, const char *dire
 }
 
 static struct elf_file *find_by_link(const struct binary *binary) {
-    struct text link = elf_file_contents(binary->file, ".gnu_debuglink");
-    struct cursor c = cursor_over(link.data, link.size);
-    const char *name = cursor_string(&c).data;
-    cursor_skip(&c, align_up(c.pos, 4) - c.pos);
-    struct identity wanted = {binary->info.build_id, cursor_u32(&c)};
-    if (c.overrun)
+    const char *name = binary->file->debuglink;
+    if (!name)
         return NULL;
+    struct identity wanted = {binary->info.build_id, binary->file->debuglink_crc};
     SCOPED(freep) char *directory = directory_of(binary->info.path);
     struct elf_file *file = NULL;
     if (strcmp(name, path_base(binary->info.path)) != 0)
@@ -108,6 +105,7 @@ struct error *binary_use_debug_file(struct binary *binary, const char *path) {
                       "pass the debug file that was split from this very build");
 }
 
+// dwelf_dwarf_gnu_debugaltlink would need a libdw handle, and those are opened only after this.
 struct elf_file *binary_open_shared_debug_file(struct binary *binary) {
     const struct elf_file *debug = binary_debug_file(binary);
     struct text link = elf_file_contents(debug, ".gnu_debugaltlink");
