@@ -1,5 +1,11 @@
-// Any fault, such as an index out of range, sets the cursor's `overrun`. That stops every loop, and
-// is checked once at the end of the section.
+// Reads LLVM's binary profile formats, which sections.h describes.
+//
+// Sections are read in the order of their headers, and later ones lean on earlier ones: the
+// summary's flags say how records are keyed, and records give names by their index in the name table.
+// The whole profile is wanted, so the function offset table is not used.
+//
+// The file is not trusted. Any fault, such as an index out of range, sets the cursor's `overrun`.
+// That stops every loop, and is checked once at the end of the section.
 #include "profile/format/binary.h"
 #include "profile/format/sections.h"
 #include "profile/format/table_codec.h"

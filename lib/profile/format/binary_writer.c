@@ -1,7 +1,15 @@
+// Writes a profile in LLVM's binary formats, which sections.h describes.
+//
+// Records refer to names by index, so a first walk over the profile collects and sorts the names,
+// and a second writes the records. Each is its total, its lines with their call targets, and then
+// the records of its inlined calls. Everything is written in sorted order, so equal profiles give
+// equal bytes, whichever thread met a name first.
 #include "profile/format/binary.h"
 #include "profile/format/sections.h"
 #include "profile/format/table_codec.h"
 #include "profile/summary.h"
+
+#include <assert.h>
 
 struct binary_writer {
     const struct profile *profile;
@@ -69,7 +77,10 @@ static void writer_deinit(struct binary_writer *writer) {
 }
 
 static void put_name(const struct binary_writer *writer, struct name name, struct buffer *out) {
-    buffer_put_uleb(out, writer->names.numbers[name.id]);
+    uint32_t index = writer->names.numbers[name.id];
+    // The first walk must have met every name that the second does.
+    assert(index < writer->names.names.count && name_equal(writer->names.names.items[index], name));
+    buffer_put_uleb(out, index);
 }
 
 static void put_root_key(const struct binary_writer *writer, size_t root, struct buffer *out) {

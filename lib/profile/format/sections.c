@@ -3,6 +3,7 @@
 #include "support/hash.h"
 #include "support/io/file.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <zlib.h>
 
@@ -78,17 +79,20 @@ static void store_sections(const struct new_sections *sections, struct buffer *o
         else
             store_section(sections, section, start, list, out);
         if (section->type == SECTION_SYMBOLS && offsets)
-            store_section(sections, offsets, start, list, out);
+            store_section(sections, TAKE(offsets), start, list, out);
     }
+    assert(!offsets); // a symbol list came after it, so every header is filled in
 }
 
 struct error *sections_encode(struct new_sections *sections, bool compress, struct buffer *out) {
     uint64_t checksum = 0;
     VECTOR_FOR_EACH (section, sections) {
-        if (section->type == SECTION_HEARTH_CHECKSUM)
+        if (section->type == SECTION_HEARTH_CHECKSUM) {
+            assert(section == VECTOR_LAST(sections) && !section->bytes.count);
             buffer_put_u64(&section->bytes, checksum);
-        else if (compress)
+        } else if (compress) {
             TRY(section_pack(section));
+        }
         checksum = checksum_add(checksum, section->type, section->flags, section->bytes.items,
                                 section->bytes.count);
     }

@@ -1,5 +1,24 @@
-// The frame of LLVM's binary formats. Extbinary is a list of typed sections, and readers skip the
-// types that they do not know, which is where Hearth's tables go. See docs/profile-format.md.
+// The container of LLVM's extensible binary ("extbinary") sample profiles.
+//
+// A sample profile is a tree for each function: counts by line, and below each inlined call the
+// same again. Extbinary stores it much as ELF stores a program, as sections behind a table of headers:
+//
+//     magic, version          ULEB128, like nearly all numbers inside the sections
+//     section header table    a count, then type, flags, offset and size of each; all u64
+//     summary                 how counts are distributed, from which LLVM derives "hot"
+//     name table              every name once. The other sections give an index into it
+//     context name table      the same for calling contexts
+//     function profiles       the trees
+//     symbol list             the binary's functions, which tells cold code from new code
+//     function offset table   where each tree starts, so that clang reads only those it needs
+//     function metadata       pseudo-probe checksums and inlining attributes
+//
+// A reader takes sections in the order of the table, and not of the file. The offset table uses
+// that: it is known only after the trees are written, but is needed before they are read.
+//
+// LLVM skips a type that it does not know. So Hearth's tables and placement plan are further
+// sections of the same file, and clang still reads it without the plugin. LLVM's older plain binary
+// format is just summary, names and trees, with no table. See docs/profile-format.md.
 #pragma once
 
 #include "support/containers/buffer.h"

@@ -1,6 +1,10 @@
+// Keeps the history of mappings that processes.h describes. "Order" stands for time throughout: it
+// is a record's timestamp where all have one, and otherwise its position in the input.
 #include "tally/spaces/processes.h"
 
 #include "tally/spaces/image.h"
+
+#include <assert.h>
 
 static const struct space empty_space = {.number = UINT64_MAX};
 
@@ -15,10 +19,12 @@ bool pid_is_wanted(const struct tally_options *options, uint32_t pid) {
     return !options->pid_count || pid == PID_UNKNOWN;
 }
 
+// A change that is no later than the last replaces it, which keeps the history fit to bisect.
 static void add_epoch(struct processes *processes, uint32_t id, struct epoch epoch) {
     struct history *history = histories_slot(&processes->histories, id);
     if (history->count && VECTOR_LAST(history)->order >= epoch.order)
         epoch.order = history->items[--history->count].order;
+    assert(!history->count || VECTOR_LAST(history)->order < epoch.order);
     VECTOR_PUSH(history, epoch);
 }
 
@@ -39,6 +45,7 @@ static struct space inherit_space(struct processes *processes, uint32_t pid) {
     if (!known)
         known = processes->recording->format->is_complete ? &empty_space
                                                           : latest_space(processes, PID_UNKNOWN);
+    assert(known); // the gathered space exists from the start
     return (struct space){known->mappings, known->images, ++processes->space_count};
 }
 
@@ -125,6 +132,7 @@ struct residence processes_find(struct processes *processes, const struct sample
         epoch = find_epoch(processes, PID_UNKNOWN, sample->order, &residence);
     residence.space = epoch && epoch->space ? epoch->space : &empty_space;
     pthread_mutex_unlock(&processes->lock);
+    assert(residence.first_order <= sample->order && sample->order <= residence.last_order);
     return residence;
 }
 

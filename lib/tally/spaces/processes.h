@@ -1,5 +1,18 @@
 // The address space of every process of one recording, at every moment.
 //
+// A sample holds a run-time address, which means nothing until one knows what was mapped there at
+// the time: dlclose and dlopen can put two libraries at one address, and exec replaces everything.
+// perf itself sorts all records by time and updates one map as it goes. Here many threads count
+// samples of different times at once, so no map is ever updated. Each mmap, fork or exec instead
+// adds a version to its process's history:
+//
+//     pid 7    time 10: {app}    time 25: {app, libc}    time 90, exec: {}
+//     pid 8                      time 40, fork: {app, libc}
+//
+// A sample bisects that history for the last version that is not later than itself. Versions share
+// most of their trees (span_tree.h), so a fork copies nothing and a mapping adds a few nodes. They
+// never change, so only the bisection takes the lock.
+//
 // Text often lacks a sample's process, or the fork that made it. Such samples are looked up in one
 // more space, which gathers the mappings of all processes; address randomisation keeps them apart.
 //
