@@ -101,7 +101,7 @@ void recording_warn(struct recording *recording, struct error *warning) {
 
 void chunk_deinit(struct chunk *chunk) {
     buffer_deinit(&chunk->bytes);
-    vector_deinit(&chunk->places);
+    vector_deinit(&chunk->samples);
 }
 
 const struct sample *sample_reader_next(struct sample_reader *reader) {

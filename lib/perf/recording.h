@@ -37,24 +37,24 @@ struct event {
     bool is_latency_filtered;  // it leaves fast loads out, and so most cache hits
 };
 
-struct sample_place {
-    uint32_t offset, layout;
+struct sample_ref {
+    uint32_t offset, event;
     uint64_t order;
 };
 
 struct chunk {
     struct buffer bytes;
     bool has_samples;
-    VECTOR(struct sample_place) places; // in a binary recording
-    uint64_t position;                  // of the first byte, in a text
-    uint64_t last_order;                // no sample in the chunk is later
-    uint64_t rounds;                    // finished by the end of the chunk
+    VECTOR(struct sample_ref) samples; // in a binary recording
+    uint64_t position;                 // of the first byte, in a text
+    uint64_t last_order;               // no sample in the chunk is later
+    uint64_t rounds;                   // finished by the end of the chunk
 };
 
-static inline void chunk_add_sample(struct chunk *chunk, struct sample_place place) {
+static inline void chunk_add_sample(struct chunk *chunk, struct sample_ref ref) {
     chunk->has_samples = true;
-    chunk->last_order = max_u64(chunk->last_order, place.order);
-    VECTOR_PUSH(&chunk->places, place);
+    chunk->last_order = max_u64(chunk->last_order, ref.order);
+    VECTOR_PUSH(&chunk->samples, ref);
 }
 
 DEFINE_MAP(build_id_index, struct name, struct build_id, name_hash, name_equal);

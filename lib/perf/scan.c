@@ -69,7 +69,7 @@ static void read_chunk(struct scan *scan) {
     struct recording *recording = scan->recording;
     struct chunk *chunk =
         scan->spare.count ? scan->spare.items[--scan->spare.count] : xcalloc(1, sizeof(*chunk));
-    chunk->bytes.count = chunk->places.count = chunk->last_order = 0;
+    chunk->bytes.count = chunk->samples.count = chunk->last_order = 0;
     chunk->has_samples = false;
     size_t first_change = recording->changes.count;
     scan->err = recording->format->read_chunk(recording, chunk);

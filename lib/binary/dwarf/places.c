@@ -18,7 +18,7 @@ struct placer {
     VECTOR(struct span) spans; // by address, the last one marking the end
 };
 
-static uint32_t own_number(Dwarf_Die *die, unsigned name) {
+static uint32_t die_constant(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word value;
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? (uint32_t)value : 0;
@@ -60,8 +60,8 @@ const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
         .depth = caller ? caller->depth + 1 : 1,
         .encoding = unit->encoding,
         .caller = caller,
-        .call = {unit_path(unit, own_number(die, DW_AT_call_file)),
-                 own_number(die, DW_AT_call_line), own_number(die, AT_GNU_DISCRIMINATOR)},
+        .call = {unit_path(unit, die_constant(die, DW_AT_call_file)),
+                 die_constant(die, DW_AT_call_line), die_constant(die, AT_GNU_DISCRIMINATOR)},
     };
     return scope;
 }
@@ -77,8 +77,8 @@ static size_t split_at(struct placer *placer, uint64_t address) {
 }
 
 // Gives the inlined call `die` its code in this piece. Null if it has none here.
-static const struct source_scope *paint_scope(struct placer *placer, Dwarf_Die *die,
-                                              const struct source_scope *caller) {
+static const struct source_scope *add_inlined_ranges(struct placer *placer, Dwarf_Die *die,
+                                                     const struct source_scope *caller) {
     const struct source_scope *scope = NULL;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
@@ -94,20 +94,20 @@ static const struct source_scope *paint_scope(struct placer *placer, Dwarf_Die *
     return scope;
 }
 
-static void paint_children(struct placer *placer, Dwarf_Die *parent,
-                           const struct source_scope *caller, unsigned depth) {
+static void add_inlined_subroutines(struct placer *placer, Dwarf_Die *parent,
+                                    const struct source_scope *caller, unsigned depth) {
     if (depth == DIE_MOST_DEPTH)
         return;
     DIE_FOR_EACH_CHILD (die, parent) {
         int tag = dwarf_tag(die);
         if (tag == DW_TAG_inlined_subroutine) {
             // GCC may give a call code that the call around it does not claim.
-            const struct source_scope *scope = paint_scope(placer, die, caller);
-            paint_children(placer, die, scope ? scope : unit_add_scope(placer->unit, die, caller),
-                           depth + 1);
+            const struct source_scope *scope = add_inlined_ranges(placer, die, caller);
+            add_inlined_subroutines(
+                placer, die, scope ? scope : unit_add_scope(placer->unit, die, caller), depth + 1);
         } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
                    tag == DW_TAG_catch_block) {
-            paint_children(placer, die, caller, depth + 1);
+            add_inlined_subroutines(placer, die, caller, depth + 1);
         }
     }
 }
@@ -158,7 +158,7 @@ static void place_function(struct binary *binary, struct unit *unit,
     const struct source_scope *body = unit_add_scope(unit, die, NULL);
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.start, body});
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.end, NULL});
-    paint_children(&placer, die, body, 0);
+    add_inlined_subroutines(&placer, die, body, 0);
 
     SCOPED(vector_deinit) struct line_rows rows = {0};
     line_table_rows(&unit->lines, placer.range.start, placer.range.end, &rows);
@@ -182,7 +182,7 @@ const struct source_place *binary_place_at(struct binary *binary, uint64_t addre
     return &function->places.items[after - 1];
 }
 
-static struct inline_stack unfold(const struct source_place *place, struct arena *arena) {
+static struct inline_stack inline_stack_of(const struct source_place *place, struct arena *arena) {
     struct source_frame *frames = ARENA_ARRAY(arena, struct source_frame, place->scope->depth);
     struct source_position at = place->at;
     for (const struct source_scope *scope = place->scope; scope; scope = scope->caller) {
@@ -201,6 +201,6 @@ struct inline_stack binary_inline_stack(struct binary *binary, uint64_t address)
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = dwarf_reader_resume(unit->reader);
     struct inline_stack *stack = stack_cache_slot(&unit->stacks, place->address);
     if (!stack->depth)
-        *stack = unfold(place, &unit->arena);
+        *stack = inline_stack_of(place, &unit->arena);
     return *stack;
 }

@@ -10,9 +10,9 @@ struct extent {
 };
 
 struct waiting_sample {
-    struct sample_place place; // in its generation's bytes
-    uint32_t size;             // 0 once it is ready
-    uint32_t previous;         // with the same cookie, counted from 1
+    struct sample_ref ref; // in its generation's bytes
+    uint32_t size;         // 0 once it is ready
+    uint32_t previous;     // with the same cookie, counted from 1
 };
 
 struct cookie_state {
@@ -39,7 +39,7 @@ struct link {
 struct deferred_callchains {
     struct generation young, old;
     struct buffer ready;
-    VECTOR(struct sample_place) ready_places;
+    VECTOR(struct sample_ref) ready_samples;
     uint64_t delivery; // the next, counted from 1
 };
 
@@ -61,7 +61,7 @@ void deferred_free(struct deferred_callchains *deferred) {
     generation_deinit(&deferred->young);
     generation_deinit(&deferred->old);
     buffer_deinit(&deferred->ready);
-    vector_deinit(&deferred->ready_places);
+    vector_deinit(&deferred->ready_samples);
     free(deferred);
 }
 
@@ -78,9 +78,9 @@ static struct extent ready_frames(struct deferred_callchains *deferred,
 }
 
 static void ready_sample(struct deferred_callchains *deferred, struct text record,
-                         struct sample_place place, struct extent frames) {
-    place.offset = deferred->ready.count;
-    VECTOR_PUSH(&deferred->ready_places, place);
+                         struct sample_ref ref, struct extent frames) {
+    ref.offset = deferred->ready.count;
+    VECTOR_PUSH(&deferred->ready_samples, ref);
     buffer_put(&deferred->ready, record.data, record.size);
     struct link link = {deferred->ready.count - frames.offset, frames.size};
     buffer_put(&deferred->ready, &link, sizeof(link));
@@ -88,8 +88,8 @@ static void ready_sample(struct deferred_callchains *deferred, struct text recor
 
 static void stop_waiting(struct deferred_callchains *deferred, const struct generation *generation,
                          struct waiting_sample *sample, struct extent frames) {
-    struct text record = {generation->bytes.items + sample->place.offset, sample->size};
-    ready_sample(deferred, record, sample->place, frames);
+    struct text record = {generation->bytes.items + sample->ref.offset, sample->size};
+    ready_sample(deferred, record, sample->ref, frames);
     sample->size = 0;
 }
 
@@ -112,19 +112,19 @@ static uint32_t remember(struct deferred_callchains *deferred, struct text bytes
 }
 
 void deferred_add_sample(struct deferred_callchains *deferred, uint64_t cookie, struct text record,
-                         struct sample_place place) {
+                         struct sample_ref ref) {
     struct generation *generations[] = {&deferred->young, &deferred->old};
     for (size_t i = 0; i < ARRAY_COUNT(generations); i++) {
         struct cookie_state *state = cookie_states_find(&generations[i]->cookies, cookie);
         if (state && state->has_callchain) {
-            ready_sample(deferred, record, place, ready_frames(deferred, generations[i], state));
+            ready_sample(deferred, record, ref, ready_frames(deferred, generations[i], state));
             return;
         }
     }
-    place.offset = remember(deferred, record);
+    ref.offset = remember(deferred, record);
     struct cookie_state *state = cookie_states_slot(&deferred->young.cookies, cookie);
     VECTOR_PUSH(&deferred->young.samples,
-                (struct waiting_sample){place, record.size, state->last_waiting});
+                (struct waiting_sample){ref, record.size, state->last_waiting});
     state->last_waiting = deferred->young.samples.count;
 }
 
@@ -161,12 +161,12 @@ void deferred_deliver(struct deferred_callchains *deferred, struct chunk *chunk,
         start_generation(deferred);
         start_generation(deferred);
     }
-    VECTOR_FOR_EACH (place, &deferred->ready_places) {
-        place->offset += chunk->bytes.count;
-        chunk_add_sample(chunk, *place);
+    VECTOR_FOR_EACH (ref, &deferred->ready_samples) {
+        ref->offset += chunk->bytes.count;
+        chunk_add_sample(chunk, *ref);
     }
     buffer_put(&chunk->bytes, deferred->ready.items, deferred->ready.count);
-    deferred->ready.count = deferred->ready_places.count = 0;
+    deferred->ready.count = deferred->ready_samples.count = 0;
     deferred->delivery++;
 }
 

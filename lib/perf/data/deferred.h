@@ -19,7 +19,7 @@ void deferred_free(struct deferred_callchains *deferred);
 
 // Copies `record`, the whole of a sample's.
 void deferred_add_sample(struct deferred_callchains *deferred, uint64_t cookie, struct text record,
-                         struct sample_place place);
+                         struct sample_ref ref);
 
 // `body` is that of a PERF_RECORD_CALLCHAIN_DEFERRED.
 void deferred_add_callchain(struct deferred_callchains *deferred, struct cursor body);

@@ -24,13 +24,14 @@ static char *default_event_name(uint32_t type, uint64_t config) {
 }
 
 // Ranges can be read off a branch stack only if it lists every taken branch.
-static bool leaves_branches_out(const struct layout *layout) {
+static bool filters_branches(const struct event_attr *attr) {
     uint64_t filters = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
                        PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
                        PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL;
-    return layout->sample_type & PERF_SAMPLE_BRANCH_STACK &&
-           (layout->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK ||
-            (layout->branch_type & filters && !(layout->branch_type & PERF_SAMPLE_BRANCH_ANY)));
+    return attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+           (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK ||
+            (attr->branch_sample_type & filters &&
+             !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY)));
 }
 
 // Only Intel's core PMU has a fixed type and a known event, so the others go by their names.
@@ -44,39 +45,39 @@ static bool filters_latency(uint32_t type, uint64_t config, uint64_t config1) {
 struct error *perf_add_event(struct recording *recording, struct cursor attribute,
                              struct cursor ids) {
     struct perf_reader *perf = recording->reader;
-    if (perf->layouts_frozen)
+    if (perf->attrs_frozen)
         return NULL;
-    if (perf->layouts.count == MOST_EVENTS ||
-        perf->layout_by_id.count + cursor_left(&ids) / sizeof(uint64_t) > MOST_IDS)
+    if (perf->attrs.count == MOST_EVENTS ||
+        perf->attr_by_id.count + cursor_left(&ids) / sizeof(uint64_t) > MOST_IDS)
         return error_hint(error_new("more than %d events or %d event IDs", MOST_EVENTS, MOST_IDS),
                           "record fewer events");
-    struct layout layout = {0};
+    struct event_attr attr = {0};
     uint32_t type = cursor_u32(&attribute);
     cursor_u32(&attribute); // size
     uint64_t config = cursor_u64(&attribute);
     SCOPED(freep) char *name = default_event_name(type, config);
     cursor_u64(&attribute); // period or frequency
-    layout.sample_type = cursor_u64(&attribute);
-    layout.read_format = cursor_u64(&attribute);
+    attr.sample_type = cursor_u64(&attribute);
+    attr.read_format = cursor_u64(&attribute);
     uint64_t flags = cursor_u64(&attribute);
-    layout.stamps_all_records = perf_bits(perf, flags, SAMPLE_ID_ALL_BIT, 1);
+    attr.sample_id_all = perf_bits(perf, flags, SAMPLE_ID_ALL_BIT, 1);
     if (perf_bits(perf, flags, DEFER_CALLCHAIN_BIT, 1) && !perf->deferred)
         perf->deferred = deferred_new();
     cursor_u64(&attribute); // wake-up and breakpoint type
     uint64_t config1 = cursor_u64(&attribute);
     cursor_u64(&attribute); // config2
-    layout.branch_type = cursor_u64(&attribute);
-    layout.user_registers = cursor_u64(&attribute);
-    layout.has_partial_branches = leaves_branches_out(&layout);
+    attr.branch_sample_type = cursor_u64(&attribute);
+    attr.sample_regs_user = cursor_u64(&attribute);
+    attr.has_partial_branches = filters_branches(&attr);
 
-    perf->is_timed = (perf->is_timed || !perf->layouts.count) && layout.stamps_all_records &&
-                     layout.sample_type & PERF_SAMPLE_TIME;
+    perf->is_timed = (perf->is_timed || !perf->attrs.count) && attr.sample_id_all &&
+                     attr.sample_type & PERF_SAMPLE_TIME;
     while (cursor_left(&ids) >= sizeof(uint64_t))
-        *u64_map_slot(&perf->layout_by_id, cursor_u64(&ids)) = perf->layouts.count;
-    VECTOR_PUSH(&perf->layouts, layout);
-    VECTOR_PUSH(&recording->events, (struct event){recording_intern(recording, text_from(name)),
-                                                   layout.has_partial_branches,
-                                                   filters_latency(type, config, config1)});
+        *u64_map_slot(&perf->attr_by_id, cursor_u64(&ids)) = perf->attrs.count;
+    VECTOR_PUSH(&perf->attrs, attr);
+    VECTOR_PUSH(&recording->events,
+                (struct event){recording_intern(recording, text_from(name)),
+                               attr.has_partial_branches, filters_latency(type, config, config1)});
     return NULL;
 }
 
@@ -100,30 +101,30 @@ void perf_set_event_name(struct recording *recording, size_t index, struct text 
 
 void perf_name_event(struct recording *recording, uint64_t id, struct text name) {
     const struct perf_reader *perf = recording->reader;
-    const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
+    const uint64_t *index = u64_map_find(&perf->attr_by_id, id);
     if (index && name.size)
         perf_set_event_name(recording, *index, name);
 }
 
-// perf makes all events keep their ID in the same place, so the first one's layout finds it.
-uint32_t perf_sample_layout(const struct perf_reader *perf, struct cursor body) {
-    if (perf->layouts.count <= 1)
-        return perf->layouts.count ? 0 : LAYOUT_UNKNOWN;
-    uint64_t type = perf->layouts.items[0].sample_type;
-    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || !perf->layout_by_id.count)
+// perf makes all events keep their ID in the same place, so the first one's attribute finds it.
+uint32_t perf_sample_event(const struct perf_reader *perf, struct cursor body) {
+    if (perf->attrs.count <= 1)
+        return perf->attrs.count ? 0 : EVENT_UNKNOWN;
+    uint64_t type = perf->attrs.items[0].sample_type;
+    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || !perf->attr_by_id.count)
         return 0;
     if (!(type & PERF_SAMPLE_IDENTIFIER))
         cursor_skip(&body, fields_size(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                                                  PERF_SAMPLE_ADDR));
     uint64_t id = cursor_u64(&body);
-    const uint64_t *index = u64_map_find(&perf->layout_by_id, id);
+    const uint64_t *index = u64_map_find(&perf->attr_by_id, id);
     if (index)
         return (uint32_t)*index;
-    return id ? LAYOUT_UNKNOWN : 0;
+    return id ? EVENT_UNKNOWN : 0;
 }
 
-uint64_t perf_sample_time(const struct layout *layout, struct cursor body) {
-    cursor_skip(&body, fields_size(layout->sample_type,
+uint64_t perf_sample_time(const struct event_attr *attr, struct cursor body) {
+    cursor_skip(&body, fields_size(attr->sample_type,
                                    PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID));
     return cursor_u64(&body);
 }
@@ -135,11 +136,11 @@ static uint64_t read_from_end(struct cursor body, size_t distance) {
 
 // Records other than samples end with their time and then the IDs.
 uint64_t perf_record_time(const struct perf_reader *perf, struct cursor body) {
-    uint64_t type = perf->layouts.items[0].sample_type;
+    uint64_t type = perf->attrs.items[0].sample_type;
     if (type & PERF_SAMPLE_IDENTIFIER) {
         const uint64_t *index =
-            u64_map_find(&perf->layout_by_id, read_from_end(body, sizeof(uint64_t)));
-        type = perf->layouts.items[index ? *index : 0].sample_type;
+            u64_map_find(&perf->attr_by_id, read_from_end(body, sizeof(uint64_t)));
+        type = perf->attrs.items[index ? *index : 0].sample_type;
     }
     return read_from_end(body, fields_size(type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                                                      PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |

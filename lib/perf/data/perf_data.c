@@ -17,13 +17,13 @@ enum {
 
 // The records that perf itself writes, as opposed to the kernel.
 enum {
-    RECORD_ATTRIBUTE = 64,
-    RECORD_TRACING_DATA = 66,
-    RECORD_BUILD_ID = 67,
+    RECORD_HEADER_ATTR = 64,
+    RECORD_HEADER_TRACING_DATA = 66,
+    RECORD_HEADER_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
-    RECORD_AUX_TRACE = 71,
+    RECORD_AUXTRACE = 71,
     RECORD_EVENT_UPDATE = 78,
-    RECORD_FEATURE = 80,
+    RECORD_HEADER_FEATURE = 80,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED2 = 83,
 };
@@ -33,23 +33,21 @@ static struct stream *current_stream(const struct recording *recording) {
     return perf->part ? perf->part : recording->stream;
 }
 
-static void place_sample(struct perf_reader *perf, struct chunk *chunk, size_t offset,
-                         struct record record) {
+static void add_sample(struct perf_reader *perf, struct chunk *chunk, size_t offset,
+                       struct record record) {
     struct cursor body = record.body;
-    struct sample_place place = {(uint32_t)offset, perf_sample_layout(perf, body),
-                                 perf->record_count};
+    struct sample_ref ref = {(uint32_t)offset, perf_sample_event(perf, body), perf->record_count};
     if (perf->is_timed)
-        place.order = place.layout == LAYOUT_UNKNOWN
-                          ? 0
-                          : perf_sample_time(&perf->layouts.items[place.layout], body);
-    perf->layouts_frozen = true;
+        ref.order =
+            ref.event == EVENT_UNKNOWN ? 0 : perf_sample_time(&perf->attrs.items[ref.event], body);
+    perf->attrs_frozen = true;
     uint64_t cookie;
-    if (perf->deferred && place.layout != LAYOUT_UNKNOWN &&
-        perf_sample_cookie(&perf->layouts.items[place.layout], body, &cookie))
+    if (perf->deferred && ref.event != EVENT_UNKNOWN &&
+        perf_sample_cookie(&perf->attrs.items[ref.event], body, &cookie))
         deferred_add_sample(perf->deferred, cookie,
-                            (struct text){chunk->bytes.items + offset, record.size}, place);
+                            (struct text){chunk->bytes.items + offset, record.size}, ref);
     else
-        chunk_add_sample(chunk, place);
+        chunk_add_sample(chunk, ref);
 }
 
 static struct error *read_attribute_record(struct recording *recording, struct cursor body) {
@@ -59,7 +57,7 @@ static struct error *read_attribute_record(struct recording *recording, struct c
     return attribute.overrun ? NULL : perf_add_event(recording, attribute, body);
 }
 
-static struct error *read_side_record(struct recording *recording, struct record record) {
+static struct error *read_sideband_record(struct recording *recording, struct record record) {
     struct perf_reader *perf = recording->reader;
     switch (record.type) {
     case PERF_RECORD_MMAP:
@@ -80,9 +78,9 @@ static struct error *read_side_record(struct recording *recording, struct record
         if (perf->deferred)
             deferred_add_callchain(perf->deferred, record.body);
         break;
-    case RECORD_ATTRIBUTE:
+    case RECORD_HEADER_ATTR:
         return read_attribute_record(recording, record.body);
-    case RECORD_BUILD_ID:
+    case RECORD_HEADER_BUILD_ID:
         perf_read_build_id(recording, record);
         break;
     case RECORD_FINISHED_ROUND:
@@ -94,7 +92,7 @@ static struct error *read_side_record(struct recording *recording, struct record
             perf_name_event(recording, id, perf_string(record.body));
         }
         break;
-    case RECORD_FEATURE: {
+    case RECORD_HEADER_FEATURE: {
         uint64_t feature = cursor_u64(&record.body);
         perf_read_feature(recording, feature, record.body);
         break;
@@ -105,9 +103,9 @@ static struct error *read_side_record(struct recording *recording, struct record
 
 // Two kinds of record are followed by bytes that their size does not cover.
 static uint64_t trailer_size(struct recording *recording, struct record record) {
-    if (record.type == RECORD_TRACING_DATA)
+    if (record.type == RECORD_HEADER_TRACING_DATA)
         return align_up(cursor_u32(&record.body), sizeof(uint64_t));
-    if (record.type != RECORD_AUX_TRACE)
+    if (record.type != RECORD_AUXTRACE)
         return 0;
     uint64_t size = cursor_u64(&record.body);
     recording->aux_bytes = saturating_add(recording->aux_bytes, size);
@@ -159,9 +157,9 @@ static struct error *frame_records(struct recording *recording, struct chunk *ch
         perf->record_count++;
         uint64_t trailer = 0;
         if (record.type == PERF_RECORD_SAMPLE) {
-            place_sample(perf, chunk, *offset, record);
+            add_sample(perf, chunk, *offset, record);
         } else if (record.type != RECORD_COMPRESSED && record.type != RECORD_COMPRESSED2) {
-            TRY(read_side_record(recording, record));
+            TRY(read_sideband_record(recording, record));
             trailer = is_inflated ? 0 : min_u64(trailer_size(recording, record), INT64_MAX / 2);
         } else if (!is_inflated) {
             TRY(inflate_record(perf, record));
@@ -213,7 +211,7 @@ static struct error *open_next_part(struct recording *recording) {
 
 // Since Linux 6.0, perf ends by writing totals that include what the kernel reported as lost.
 static uint64_t lost_sample_count(const struct perf_reader *perf) {
-    if (perf->layouts.count && perf->layouts.items[0].read_format & FORMAT_LOST)
+    if (perf->attrs.count && perf->attrs.items[0].read_format & FORMAT_LOST)
         return max_u64(perf->lost_records, perf->lost_samples);
     return saturating_add(perf->lost_records, perf->lost_samples);
 }
@@ -248,7 +246,7 @@ static struct error *cut_chunk(struct recording *recording, struct chunk *chunk)
 
     uint64_t offset = 0;
     struct error *damage = frame_records(recording, chunk, &offset, false);
-    if (damage && !(perf->may_end_early && perf->layouts_frozen))
+    if (damage && !(perf->may_end_early && perf->attrs_frozen))
         return damage;
     if (damage) { // a crash can leave zeros after the last record
         recording_warn(recording, error_wrap(damage, "using only the records before a fault"));
@@ -284,8 +282,8 @@ static struct error *perf_open(struct recording *recording) {
 
 static void perf_close(void *reader) {
     struct perf_reader *perf = reader;
-    vector_deinit(&perf->layouts);
-    u64_map_deinit(&perf->layout_by_id);
+    vector_deinit(&perf->attrs);
+    u64_map_deinit(&perf->attr_by_id);
     stream_close(perf->part);
     deferred_free(perf->deferred);
     buffer_deinit(&perf->partial_record);

@@ -8,22 +8,22 @@
 #include <zstd.h>
 
 // The parts of a perf_event_attr that decide how its records are laid out.
-struct layout {
-    uint64_t sample_type, read_format, branch_type, user_registers;
-    bool stamps_all_records;
+struct event_attr {
+    uint64_t sample_type, read_format, branch_sample_type, sample_regs_user;
+    bool sample_id_all;
     bool has_partial_branches;
 };
 
-#define LAYOUT_UNKNOWN UINT32_MAX
+#define EVENT_UNKNOWN UINT32_MAX
 
 struct perf_reader {
     bool big_endian;
     bool may_end_early; // a pipe, or a file that perf did not finish
 
     // By event. Decoding threads read these, so they are frozen at the first sample.
-    VECTOR(struct layout) layouts;
-    struct u64_map layout_by_id;
-    bool layouts_frozen;
+    VECTOR(struct event_attr) attrs;
+    struct u64_map attr_by_id;
+    bool attrs_frozen;
     bool is_timed;         // otherwise position orders the records
     bool has_filtered_spe; // an Arm SPE event with a min_latency
 
@@ -102,13 +102,13 @@ MUST_USE struct error *perf_add_event(struct recording *recording, struct cursor
                                       struct cursor ids);
 void perf_set_event_name(struct recording *recording, size_t index, struct text name);
 void perf_name_event(struct recording *recording, uint64_t id, struct text name);
-uint32_t perf_sample_layout(const struct perf_reader *perf, struct cursor body);
-uint64_t perf_sample_time(const struct layout *layout, struct cursor body);
+uint32_t perf_sample_event(const struct perf_reader *perf, struct cursor body);
+uint64_t perf_sample_time(const struct event_attr *attr, struct cursor body);
 uint64_t perf_record_time(const struct perf_reader *perf, struct cursor body);
 
 // changes.c
 void perf_read_change(struct recording *recording, struct record record);
 
 // samples.c
-bool perf_sample_cookie(const struct layout *layout, struct cursor body, uint64_t *cookie);
+bool perf_sample_cookie(const struct event_attr *attr, struct cursor body, uint64_t *cookie);
 bool perf_next_sample(struct sample_reader *reader);

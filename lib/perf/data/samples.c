@@ -16,7 +16,7 @@ static void skip_words(struct cursor *body, uint64_t count) {
     cursor_skip(body, saturating_multiply(count, sizeof(uint64_t)));
 }
 
-static void skip_counter_values(struct cursor *body, uint64_t format) {
+static void skip_read_format(struct cursor *body, uint64_t format) {
     uint64_t count = format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
     skip_words(body, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                     PERF_FORMAT_TOTAL_TIME_RUNNING)));
@@ -24,7 +24,7 @@ static void skip_counter_values(struct cursor *body, uint64_t format) {
     skip_words(body, saturating_multiply(count, words_each));
 }
 
-static void read_callers(struct sample_reader *reader, struct cursor *body) {
+static void read_callchain(struct sample_reader *reader, struct cursor *body) {
     uint64_t count = cursor_u64(body);
     for (uint64_t i = 0; i < count && cursor_expect(body, count - i, sizeof(uint64_t)); i++) {
         uint64_t address = cursor_u64(body);
@@ -36,8 +36,8 @@ static void read_callers(struct sample_reader *reader, struct cursor *body) {
 }
 
 // False unless the sample's callchain is deferred.
-bool perf_sample_cookie(const struct layout *layout, struct cursor body, uint64_t *cookie) {
-    uint64_t type = layout->sample_type;
+bool perf_sample_cookie(const struct event_attr *attr, struct cursor body, uint64_t *cookie) {
+    uint64_t type = attr->sample_type;
     if (!(type & PERF_SAMPLE_CALLCHAIN))
         return false;
     cursor_skip(&body, fields_size(type, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
@@ -45,7 +45,7 @@ bool perf_sample_cookie(const struct layout *layout, struct cursor body, uint64_
                                              PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
                                              PERF_SAMPLE_PERIOD));
     if (type & PERF_SAMPLE_READ)
-        skip_counter_values(&body, layout->read_format);
+        skip_read_format(&body, attr->read_format);
     skip_words(&body, cursor_u64(&body) - 2); // a shorter callchain overruns
     bool is_deferred = cursor_u64(&body) == CONTEXT_USER_DEFERRED;
     *cookie = cursor_u64(&body);
@@ -82,14 +82,14 @@ static bool copy_plain_branches(struct branch *branches, const uint8_t *entries,
     return !(unusual & (1 << SPECULATION_BIT | (uint64_t)1 << NOT_TAKEN_BIT));
 }
 
-static void read_branches(struct sample_reader *reader, const struct layout *layout,
-                          struct cursor *body) {
+static void read_branch_stack(struct sample_reader *reader, const struct event_attr *attr,
+                              struct cursor *body) {
     const struct perf_reader *perf = reader->recording->reader;
     uint64_t count = cursor_u64(body);
-    optional_u64(body, layout->branch_type & PERF_SAMPLE_BRANCH_HW_INDEX);
+    optional_u64(body, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX);
     struct cursor entries = cursor_slice(body, saturating_multiply(count, BRANCH_ENTRY_SIZE));
-    skip_words(body, layout->branch_type & BRANCH_COUNTERS ? count : 0);
-    if (body->overrun || (layout->has_partial_branches && !reader->recording->keep_all_branches))
+    skip_words(body, attr->branch_sample_type & BRANCH_COUNTERS ? count : 0);
+    if (body->overrun || (attr->has_partial_branches && !reader->recording->keep_all_branches))
         return;
     VECTOR_RESERVE(&reader->branches, count);
     if (!perf->big_endian && copy_plain_branches(reader->branches.items, entries.data, count)) {
@@ -152,14 +152,14 @@ static uint64_t read_fixed_fields(struct sample *sample, uint64_t type, struct c
 }
 
 // False if the sample is damaged.
-static bool read_sample(struct sample_reader *reader, const struct layout *layout,
+static bool read_sample(struct sample_reader *reader, const struct event_attr *attr,
                         struct cursor body) {
-    uint64_t type = layout->sample_type;
+    uint64_t type = attr->sample_type;
     uint64_t address = read_fixed_fields(&reader->sample, type, &body);
     if (type & PERF_SAMPLE_READ)
-        skip_counter_values(&body, layout->read_format);
+        skip_read_format(&body, attr->read_format);
     if (type & PERF_SAMPLE_CALLCHAIN)
-        read_callers(reader, &body);
+        read_callchain(reader, &body);
     if (type & PERF_SAMPLE_RAW) {
         enum burst_status status = burst_decode(cursor_slice(&body, cursor_u32(&body)),
                                                 &reader->accesses, &reader->sample.tick);
@@ -170,9 +170,9 @@ static bool read_sample(struct sample_reader *reader, const struct layout *layou
             return false;
     }
     if (type & PERF_SAMPLE_BRANCH_STACK)
-        read_branches(reader, layout, &body);
+        read_branch_stack(reader, attr, &body);
     if (type & PERF_SAMPLE_REGS_USER)
-        read_registers(reader, layout->user_registers, &body);
+        read_registers(reader, attr->sample_regs_user, &body);
     if (address && !reader->accesses.count)
         read_access(reader, type, address, &body);
     return !body.overrun;
@@ -181,24 +181,24 @@ static bool read_sample(struct sample_reader *reader, const struct layout *layou
 bool perf_next_sample(struct sample_reader *reader) {
     const struct perf_reader *perf = reader->recording->reader;
     const struct chunk *chunk = reader->chunk;
-    if (reader->next == chunk->places.count)
+    if (reader->next == chunk->samples.count)
         return false;
-    struct sample_place place = chunk->places.items[reader->next++];
+    struct sample_ref ref = chunk->samples.items[reader->next++];
     struct cursor bytes =
-        perf_cursor(perf, chunk->bytes.items + place.offset, chunk->bytes.count - place.offset);
+        perf_cursor(perf, chunk->bytes.items + ref.offset, chunk->bytes.count - ref.offset);
     struct record record = record_read(&bytes);
     struct sample *sample = &reader->sample;
     unsigned mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
     sample->in_kernel = mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_CPUMODE_UNKNOWN;
-    sample->order = place.order;
-    sample->malformed = place.layout == LAYOUT_UNKNOWN;
+    sample->order = ref.order;
+    sample->malformed = ref.event == EVENT_UNKNOWN;
     if (sample->malformed)
         return true;
-    sample->event = place.layout;
-    const struct layout *layout = &perf->layouts.items[place.layout];
-    sample->malformed = !read_sample(reader, layout, record.body);
+    sample->event = ref.event;
+    const struct event_attr *attr = &perf->attrs.items[ref.event];
+    sample->malformed = !read_sample(reader, attr, record.body);
     uint64_t cookie;
-    if (perf->deferred && perf_sample_cookie(layout, record.body, &cookie))
-        add_deferred_callers(reader, deferred_frames(chunk, place.offset + record.size));
+    if (perf->deferred && perf_sample_cookie(attr, record.body, &cookie))
+        add_deferred_callers(reader, deferred_frames(chunk, ref.offset + record.size));
     return true;
 }

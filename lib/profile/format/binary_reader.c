@@ -1,7 +1,7 @@
 // Reads LLVM's binary profile formats, which sections.h describes.
 //
 // Sections are read in the order of their headers, and later ones lean on earlier ones: the
-// summary's flags say how records are keyed, and records give names by their index in the name table.
+// summary's flags say how records are keyed, and records give names by index in the name table.
 // The whole profile is wanted, so the function offset table is not used.
 //
 // The file is not trusted. Any fault, such as an index out of range, sets the cursor's `overrun`.
@@ -219,11 +219,11 @@ static const struct section_reader {
     void (*read)(struct binary_reader *reader);
 } section_readers[] = {
     {SECTION_SUMMARY, "summary", read_summary},
-    {SECTION_NAMES, "table of names", read_names},
-    {SECTION_CONTEXTS, "table of contexts", read_contexts},
-    {SECTION_FUNCTIONS, "list of functions", read_functions},
-    {SECTION_SYMBOLS, "list of symbols", read_symbols},
-    {SECTION_METADATA, "metadata", read_metadata},
+    {SECTION_NAME_TABLE, "table of names", read_names},
+    {SECTION_CS_NAME_TABLE, "table of contexts", read_contexts},
+    {SECTION_FUNC_PROFILES, "list of functions", read_functions},
+    {SECTION_SYMBOL_LIST, "list of symbols", read_symbols},
+    {SECTION_FUNC_METADATA, "metadata", read_metadata},
 };
 
 static struct error *read_section(struct binary_reader *reader, struct stored_section *section) {

@@ -142,7 +142,7 @@ static void put_body(struct binary_writer *writer, const struct samples *samples
 }
 
 static struct new_section functions_section(struct binary_writer *writer) {
-    struct new_section section = {.type = SECTION_FUNCTIONS};
+    struct new_section section = {.type = SECTION_FUNC_PROFILES};
     for (size_t i = 0; i < writer->order.roots.count; i++) {
         const struct samples *samples = writer->order.roots.items[i].samples;
         writer->offsets[i] = section.bytes.count;
@@ -179,7 +179,7 @@ static struct new_section names_section(const struct binary_writer *writer) {
     const struct profile_traits *traits = &writer->profile->traits;
     bool as_md5 = writer->options->md5_names || traits->md5_names;
     struct new_section section = {
-        .type = SECTION_NAMES,
+        .type = SECTION_NAME_TABLE,
         .flags = as_md5 * (NAMES_MD5 | NAMES_FIXED_WIDTH) |
                  traits->unique_suffixes * NAMES_UNIQUE_SUFFIXES,
     };
@@ -201,7 +201,7 @@ static struct new_section names_section(const struct binary_writer *writer) {
 }
 
 static struct new_section contexts_section(const struct binary_writer *writer) {
-    struct new_section section = {.type = SECTION_CONTEXTS};
+    struct new_section section = {.type = SECTION_CS_NAME_TABLE};
     size_t count = writer->profile->traits.full_contexts ? writer->order.roots.count : 0;
     buffer_put_uleb(&section.bytes, count);
     for (size_t i = 0; i < count; i++) {
@@ -217,7 +217,7 @@ static struct new_section contexts_section(const struct binary_writer *writer) {
 
 static struct new_section offsets_section(const struct binary_writer *writer) {
     struct new_section section = {
-        .type = SECTION_OFFSETS,
+        .type = SECTION_FUNC_OFFSET_TABLE,
         .flags = writer->profile->traits.full_contexts * OFFSETS_BY_CONTEXT,
     };
     buffer_put_uleb(&section.bytes, writer->order.roots.count);
@@ -229,7 +229,7 @@ static struct new_section offsets_section(const struct binary_writer *writer) {
 }
 
 static struct new_section symbols_section(const struct binary_writer *writer) {
-    struct new_section section = {.type = SECTION_SYMBOLS};
+    struct new_section section = {.type = SECTION_SYMBOL_LIST};
     SCOPED(numbering_deinit) struct name_numbering symbols = numbering_begin(&writer->order);
     VECTOR_FOR_EACH (symbol, &writer->profile->symbols)
         numbering_add(&symbols, *symbol);
@@ -261,7 +261,7 @@ static void put_metadata(const struct binary_writer *writer, const struct sample
 static struct new_section metadata_section(const struct binary_writer *writer) {
     const struct profile_traits *traits = &writer->profile->traits;
     struct new_section section = {
-        .type = SECTION_METADATA,
+        .type = SECTION_FUNC_METADATA,
         .flags = traits->probes * METADATA_CHECKSUMS |
                  (traits->full_contexts || traits->preinlined) * METADATA_ATTRIBUTES,
     };

@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 enum {
-    LIST_ENTRY_SIZE = 4 * sizeof(uint64_t),
+    SECTION_HEADER_SIZE = 4 * sizeof(uint64_t),
     ZLIB_MOST_RATIO = 1032,
 };
 
@@ -18,7 +18,7 @@ void new_sections_deinit(struct new_sections *sections) {
     vector_deinit(sections);
 }
 
-static struct error *section_pack(struct new_section *section) {
+static struct error *section_compress(struct new_section *section) {
     struct buffer *bytes = &section->bytes;
     section->flags |= SECTION_COMPRESSED;
     if (!bytes->count)
@@ -38,7 +38,7 @@ static struct error *section_pack(struct new_section *section) {
 
 static uint64_t checksum_add(uint64_t sum, uint64_t type, uint64_t flags, const void *bytes,
                              size_t size) {
-    if (type > SECTION_FUNCTIONS)
+    if (type > SECTION_FUNC_PROFILES)
         return sum;
     uint64_t parts[] = {sum, type, flags, hash_bytes(bytes, size)};
     return hash_bytes(parts, sizeof(parts));
@@ -57,10 +57,10 @@ bool sections_match_checksum(const struct stored_sections *sections) {
 
 // Appends the bytes of a section, and fills in its entry in the list at `list`.
 static void store_section(const struct new_sections *sections, const struct new_section *section,
-                          size_t start, size_t list, struct buffer *out) {
+                          size_t start, size_t table, struct buffer *out) {
     const uint64_t entry[] = {section->type, section->flags, out->count - start,
                               section->bytes.count};
-    memcpy(out->items + list + (section - sections->items) * sizeof(entry), entry, sizeof(entry));
+    memcpy(out->items + table + (section - sections->items) * sizeof(entry), entry, sizeof(entry));
     buffer_put(out, section->bytes.items, section->bytes.count);
 }
 
@@ -70,16 +70,16 @@ static void store_sections(const struct new_sections *sections, struct buffer *o
     buffer_put_uleb(out, MAGIC_EXTBINARY);
     buffer_put_uleb(out, LLVM_FORMAT_VERSION);
     buffer_put_u64(out, sections->count);
-    size_t list = out->count;
-    buffer_put_zeros(out, sections->count * LIST_ENTRY_SIZE);
+    size_t table = out->count;
+    buffer_put_zeros(out, sections->count * SECTION_HEADER_SIZE);
     const struct new_section *offsets = NULL;
     VECTOR_FOR_EACH (section, sections) {
-        if (section->type == SECTION_OFFSETS)
+        if (section->type == SECTION_FUNC_OFFSET_TABLE)
             offsets = section;
         else
-            store_section(sections, section, start, list, out);
-        if (section->type == SECTION_SYMBOLS && offsets)
-            store_section(sections, TAKE(offsets), start, list, out);
+            store_section(sections, section, start, table, out);
+        if (section->type == SECTION_SYMBOL_LIST && offsets)
+            store_section(sections, TAKE(offsets), start, table, out);
     }
     assert(!offsets); // a symbol list came after it, so every header is filled in
 }
@@ -91,7 +91,7 @@ struct error *sections_encode(struct new_sections *sections, bool compress, stru
             assert(section == VECTOR_LAST(sections) && !section->bytes.count);
             buffer_put_u64(&section->bytes, checksum);
         } else if (compress) {
-            TRY(section_pack(section));
+            TRY(section_compress(section));
         }
         checksum = checksum_add(checksum, section->type, section->flags, section->bytes.items,
                                 section->bytes.count);
@@ -107,7 +107,7 @@ struct error *error_damaged(const char *part) {
 
 struct error *sections_decode(struct cursor *file, struct stored_sections *sections) {
     uint64_t count = cursor_u64(file), needed = 0, stored = 0;
-    if (!cursor_expect(file, count, LIST_ENTRY_SIZE))
+    if (!cursor_expect(file, count, SECTION_HEADER_SIZE))
         return error_damaged("list of sections");
     while (count--) {
         struct stored_section *section = VECTOR_APPEND(sections);

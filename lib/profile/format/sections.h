@@ -1,7 +1,7 @@
 // The container of LLVM's extensible binary ("extbinary") sample profiles.
 //
 // A sample profile is a tree for each function: counts by line, and below each inlined call the
-// same again. Extbinary stores it much as ELF stores a program, as sections behind a table of headers:
+// same again. Extbinary stores it as ELF stores a program, in sections behind a table of headers:
 //
 //     magic, version          ULEB128, like nearly all numbers inside the sections
 //     section header table    a count, then type, flags, offset and size of each; all u64
@@ -31,12 +31,12 @@ enum { LLVM_FORMAT_VERSION = 103 };
 
 enum section_type {
     SECTION_SUMMARY = 1,
-    SECTION_NAMES = 2,
-    SECTION_SYMBOLS = 3,
-    SECTION_OFFSETS = 4,
-    SECTION_METADATA = 5,
-    SECTION_CONTEXTS = 6,
-    SECTION_FUNCTIONS = 32,
+    SECTION_NAME_TABLE = 2,
+    SECTION_SYMBOL_LIST = 3,
+    SECTION_FUNC_OFFSET_TABLE = 4,
+    SECTION_FUNC_METADATA = 5,
+    SECTION_CS_NAME_TABLE = 6,
+    SECTION_FUNC_PROFILES = 32,
     SECTION_HEARTH_TABLE = 0x48525448,    // "HRTH"
     SECTION_HEARTH_PLAN = 0x48525450,     // "HRTP"
     SECTION_HEARTH_CHECKSUM = 0x48525443, // "HRTC": of LLVM's sections
@@ -66,7 +66,7 @@ struct new_section {
 DEFINE_VECTOR(new_sections, struct new_section);
 void new_sections_deinit(struct new_sections *sections);
 
-// Writes the list and then the sections, which a reader takes in this order. An empty checksum
+// Writes the headers and then the sections, which a reader takes in this order. An empty checksum
 // section is filled in, from those before it.
 MUST_USE struct error *sections_encode(struct new_sections *sections, bool compress,
                                        struct buffer *out);
@@ -78,7 +78,7 @@ struct stored_section {
 
 DEFINE_VECTOR(stored_sections, struct stored_section);
 
-// Reads the list at the position of `file`, a cursor over the whole file.
+// Reads the headers at the position of `file`, a cursor over the whole file.
 MUST_USE struct error *sections_decode(struct cursor *file, struct stored_sections *sections);
 
 // LLVM trusts its sections, so damage there can crash the compiler. Call this before unpacking.

@@ -20,18 +20,19 @@ bool pid_is_wanted(const struct tally_options *options, uint32_t pid) {
 }
 
 // A change that is no later than the last replaces it, which keeps the history fit to bisect.
-static void add_epoch(struct processes *processes, uint32_t id, struct epoch epoch) {
+static void add_version(struct processes *processes, uint32_t id, struct space_version version) {
     struct history *history = histories_slot(&processes->histories, id);
-    if (history->count && VECTOR_LAST(history)->order >= epoch.order)
-        epoch.order = history->items[--history->count].order;
-    assert(!history->count || VECTOR_LAST(history)->order < epoch.order);
-    VECTOR_PUSH(history, epoch);
+    if (history->count && VECTOR_LAST(history)->order >= version.order)
+        version.order = history->items[--history->count].order;
+    assert(!history->count || VECTOR_LAST(history)->order < version.order);
+    VECTOR_PUSH(history, version);
 }
 
 static void set_space(struct processes *processes, uint32_t pid, uint64_t order,
                       struct space space) {
-    add_epoch(processes, pid,
-              (struct epoch){order, arena_copy(&processes->arena, &space, sizeof(space)), pid});
+    add_version(
+        processes, pid,
+        (struct space_version){order, arena_copy(&processes->arena, &space, sizeof(space)), pid});
 }
 
 static const struct space *latest_space(const struct processes *processes, uint32_t pid) {
@@ -101,17 +102,18 @@ void processes_apply(struct processes *processes, const struct change *change) {
         set_space(processes, change->pid, change->order, inherit_space(processes, change->parent));
     if (change->tid != change->pid && change->tid != PID_UNKNOWN &&
         !processes->recording->format->is_complete)
-        add_epoch(processes, change->tid, (struct epoch){change->order, NULL, change->pid});
+        add_version(processes, change->tid,
+                    (struct space_version){change->order, NULL, change->pid});
     pthread_mutex_unlock(&processes->lock);
 }
 
-// The epoch of `id` at `order`, or null. Narrows the residence to the orders that give the same.
-static const struct epoch *find_epoch(const struct processes *processes, uint32_t id,
-                                      uint64_t order, struct residence *residence) {
+// The version of `id` at `order`, or null. Narrows the residence to the orders that give the same.
+static const struct space_version *find_version(const struct processes *processes, uint32_t id,
+                                                uint64_t order, struct residence *residence) {
     const struct history *history = histories_find(&processes->histories, id);
     if (!history)
         return NULL;
-    size_t next = VECTOR_BISECT(epoch, history, epoch->order <= order);
+    size_t next = VECTOR_BISECT(version, history, version->order <= order);
     if (next < history->count)
         residence->last_order = min_u64(residence->last_order, history->items[next].order - 1);
     if (!next)
@@ -123,14 +125,14 @@ static const struct epoch *find_epoch(const struct processes *processes, uint32_
 struct residence processes_find(struct processes *processes, const struct sample *sample) {
     struct residence residence = {.pid = sample->pid, .last_order = UINT64_MAX};
     pthread_mutex_lock(&processes->lock);
-    const struct epoch *epoch = NULL;
+    const struct space_version *version = NULL;
     if (sample->pid == PID_UNKNOWN &&
-        (epoch = find_epoch(processes, sample->tid, sample->order, &residence)))
-        residence.pid = epoch->pid;
-    epoch = find_epoch(processes, residence.pid, sample->order, &residence);
-    if (!(epoch && epoch->space) && !processes->recording->format->is_complete)
-        epoch = find_epoch(processes, PID_UNKNOWN, sample->order, &residence);
-    residence.space = epoch && epoch->space ? epoch->space : &empty_space;
+        (version = find_version(processes, sample->tid, sample->order, &residence)))
+        residence.pid = version->pid;
+    version = find_version(processes, residence.pid, sample->order, &residence);
+    if (!(version && version->space) && !processes->recording->format->is_complete)
+        version = find_version(processes, PID_UNKNOWN, sample->order, &residence);
+    residence.space = version && version->space ? version->space : &empty_space;
     pthread_mutex_unlock(&processes->lock);
     assert(residence.first_order <= sample->order && sample->order <= residence.last_order);
     return residence;

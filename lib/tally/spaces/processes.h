@@ -32,13 +32,13 @@ struct space {
 void space_add_image(struct space *space, struct arena *arena, const struct module *module,
                      uint64_t bias);
 
-struct epoch {
+struct space_version {
     uint64_t order;
     const struct space *space;
     uint32_t pid; // differs from the history's own ID in a thread, which has no space
 };
 
-DEFINE_VECTOR(history, struct epoch);
+DEFINE_VECTOR(history, struct space_version);
 DEFINE_MAP(histories, uint64_t, struct history, hash_u64, u64_equal);
 
 struct processes {
