@@ -16,7 +16,9 @@ static void skip_words(struct cursor *body, uint64_t count) {
     cursor_skip(body, saturating_multiply(count, sizeof(uint64_t)));
 }
 
-static void skip_read_format(struct cursor *body, uint64_t format) {
+// Inline, or the cursor of every sample would have to live in memory.
+static inline __attribute__((always_inline)) void skip_read_format(struct cursor *body,
+                                                                   uint64_t format) {
     uint64_t count = format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
     skip_words(body, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                     PERF_FORMAT_TOTAL_TIME_RUNNING)));
@@ -30,8 +32,6 @@ static void read_callchain(struct sample_reader *reader, struct cursor *body) {
         uint64_t address = cursor_u64(body);
         if (address < (uint64_t)PERF_CONTEXT_MAX)
             VECTOR_PUSH(&reader->callers, address);
-        else if (address == CONTEXT_USER_DEFERRED && ++i < count)
-            cursor_u64(body); // the cookie
     }
 }
 
@@ -52,15 +52,31 @@ bool perf_sample_cookie(const struct event_attr *attr, struct cursor body, uint6
     return is_deferred && !body.overrun;
 }
 
-// If the user frames were lost, the sampled instruction is all that is known of them.
-static void add_deferred_callers(struct sample_reader *reader, struct text frames) {
-    struct cursor rest = perf_cursor(reader->recording->reader, frames.data, frames.size);
+static inline struct record record_at(const struct sample_reader *reader, struct sample_ref ref) {
+    const struct buffer *bytes = &reader->chunk->bytes;
+    struct cursor rest = perf_cursor(reader->recording->reader, bytes->items + ref.offset,
+                                     bytes->count - ref.offset);
+    return record_read(&rest);
+}
+
+// Finds the sample's record again, so that other recordings need not keep it at hand.
+static __attribute__((noinline)) void add_deferred_callers(struct sample_reader *reader) {
+    const struct perf_reader *perf = reader->recording->reader;
+    struct sample_ref ref = reader->chunk->samples.items[reader->next - 1];
+    struct record record = record_at(reader, ref);
+    uint64_t cookie;
+    if (!perf_sample_cookie(&perf->attrs.items[ref.event], record.body, &cookie))
+        return;
+    if (reader->callers.count && *VECTOR_LAST(&reader->callers) == cookie)
+        reader->callers.count--;
+    struct text frames = deferred_frames(reader->chunk, ref.offset + record.size);
+    struct cursor rest = perf_cursor(perf, frames.data, frames.size);
     while (cursor_left(&rest)) {
         uint64_t address = cursor_u64(&rest);
         if (address < (uint64_t)PERF_CONTEXT_MAX)
             VECTOR_PUSH(&reader->callers, address);
     }
-    if (!reader->callers.count)
+    if (!reader->callers.count) // the frames were lost
         VECTOR_PUSH(&reader->callers, reader->sample.ip);
 }
 
@@ -184,9 +200,7 @@ bool perf_next_sample(struct sample_reader *reader) {
     if (reader->next == chunk->samples.count)
         return false;
     struct sample_ref ref = chunk->samples.items[reader->next++];
-    struct cursor bytes =
-        perf_cursor(perf, chunk->bytes.items + ref.offset, chunk->bytes.count - ref.offset);
-    struct record record = record_read(&bytes);
+    struct record record = record_at(reader, ref);
     struct sample *sample = &reader->sample;
     unsigned mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
     sample->in_kernel = mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_CPUMODE_UNKNOWN;
@@ -195,10 +209,8 @@ bool perf_next_sample(struct sample_reader *reader) {
     if (sample->malformed)
         return true;
     sample->event = ref.event;
-    const struct event_attr *attr = &perf->attrs.items[ref.event];
-    sample->malformed = !read_sample(reader, attr, record.body);
-    uint64_t cookie;
-    if (perf->deferred && perf_sample_cookie(attr, record.body, &cookie))
-        add_deferred_callers(reader, deferred_frames(chunk, ref.offset + record.size));
+    sample->malformed = !read_sample(reader, &perf->attrs.items[ref.event], record.body);
+    if (perf->deferred)
+        add_deferred_callers(reader);
     return true;
 }
