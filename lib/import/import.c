@@ -109,9 +109,9 @@ static struct account account_of(const struct importer *importer) {
     struct account account = {0};
     VECTOR_FOR_EACH (cost, &importer->foreign->costs) {
         uint64_t weight = importer_weight(importer, cost);
-        uint8_t fate = *importer_fate(importer, cost);
+        uint8_t status = *importer_status(importer, cost);
         count_add(&account.samples, weight);
-        count_add(fate == FATE_USED ? &account.used : &account.dropped[fate], weight);
+        count_add(status == COST_USED ? &account.used : &account.dropped[status], weight);
     }
     return account;
 }
@@ -153,10 +153,10 @@ struct error *import_profile(struct stream *input, const struct import_options *
                              struct profile *sum, struct import_result *result) {
     SCOPED(foreign_deinit) struct foreign_profile foreign = {0};
     TRY(foreign_read(&foreign, input, options->warnings));
-    SCOPED(freep) uint8_t *fates = xcalloc(foreign.costs.count, 1);
+    SCOPED(freep) uint8_t *statuses = xcalloc(foreign.costs.count, 1);
     for (size_t i = 0; i < foreign.costs.count; i++)
-        fates[i] = DROP_OTHER_BINARY;
-    struct importer importer = {&foreign, options, input->name, .fates = fates};
+        statuses[i] = DROP_OTHER_BINARY;
+    struct importer importer = {&foreign, options, input->name, .statuses = statuses};
     TRY(error_wrap(add_foreign(&importer, sum, &result->run), "%s", input->name));
     result->lacked_binary = importer.lacks_binary;
     if (foreign.is_tree)

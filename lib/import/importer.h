@@ -5,14 +5,14 @@
 #include "import/import.h"
 
 // What became of a cost, if not a drop_reason.
-enum { FATE_USED = DROP_REASON_COUNT };
+enum { COST_USED = DROP_REASON_COUNT };
 
 struct importer {
     const struct foreign_profile *foreign;
     const struct import_options *options;
     const char *input; // for messages
     uint32_t event;    // the one that weighs the code
-    uint8_t *fates;    // by cost; each starts as DROP_OTHER_BINARY
+    uint8_t *statuses; // by cost; each starts as DROP_OTHER_BINARY
     bool lacks_binary;
 };
 
@@ -21,9 +21,9 @@ static inline uint64_t importer_weight(const struct importer *importer,
     return foreign_cost_of(importer->foreign, cost, importer->event);
 }
 
-static inline uint8_t *importer_fate(const struct importer *importer,
-                                     const struct foreign_cost *cost) {
-    return &importer->fates[cost - importer->foreign->costs.items];
+static inline uint8_t *importer_status(const struct importer *importer,
+                                       const struct foreign_cost *cost) {
+    return &importer->statuses[cost - importer->foreign->costs.items];
 }
 
 static inline struct name importer_name(const struct importer *importer, struct profile *profile,
@@ -50,7 +50,7 @@ bool finder_may_hold(const struct function_finder *finder, const struct foreign_
 struct function_ranges finder_find(const struct function_finder *finder,
                                    const struct foreign_site *site);
 
-// Each fills an empty profile, and settles the fate of the costs that it takes. A tree's `finder`
+// Each fills an empty profile, and sets the status of the costs that it takes. A tree's `finder`
 // may be null.
 void import_names(const struct importer *importer, struct profile *profile);
 void import_tree(const struct importer *importer, const struct function_finder *finder,

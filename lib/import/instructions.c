@@ -153,20 +153,20 @@ static const struct function_range *place_on_line(struct placer *placer,
 static void place_cost(struct placer *placer, const struct foreign_cost *cost,
                        struct profile *profile) {
     const struct foreign_site *site = &cost->site;
-    uint8_t *fate = importer_fate(placer->importer, cost);
-    if (*fate == FATE_USED)
+    uint8_t *status = importer_status(placer->importer, cost);
+    if (*status == COST_USED)
         return;
     struct function_ranges candidates = finder_find(placer->finder, site);
     if (!candidates.count) {
         if (placer->finder->object.id && finder_may_hold(placer->finder, site))
-            *fate = DROP_NO_LINE_TABLES;
+            *status = DROP_NO_LINE_TABLES;
         return;
     }
     uint64_t weight = importer_weight(placer->importer, cost);
     const struct function_range *function =
         site->address ? place_at_address(placer, &candidates, site->address, weight)
                       : place_on_line(placer, &candidates, site, weight);
-    *fate = function ? FATE_USED : site->address ? DROP_WRONG_BUILD : DROP_NO_LINE_TABLES;
+    *status = function ? COST_USED : site->address ? DROP_WRONG_BUILD : DROP_NO_LINE_TABLES;
     count_add(function ? &placer->placed : &placer->misplaced, weight);
     count_add(&placer->without_lines, site->address || site->file.id ? 0 : weight);
     if (function)

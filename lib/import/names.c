@@ -62,7 +62,7 @@ void import_names(const struct importer *importer, struct profile *profile) {
     SCOPED(freep) struct extent *homes = find_homes(importer);
     VECTOR_FOR_EACH (cost, &foreign->costs) {
         const struct foreign_site *site = &cost->site;
-        *importer_fate(importer, cost) = FATE_USED;
+        *importer_status(importer, cost) = COST_USED;
         import_cost(importer, cost, foreign_string(foreign, site->function),
                     foreign_string(foreign, site->file), site->line, profile);
         uint64_t count = importer_weight(importer, cost);

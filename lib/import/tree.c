@@ -34,9 +34,9 @@ static const char *add_cost(const struct importer *importer, const struct functi
     for (size_t i = 0; time && i < found.count; i++)
         add_found(profile, finder->binary, found.items[i], max_u64(time / found.count, 1));
     if (!finder || found.count)
-        *importer_fate(importer, cost) = FATE_USED;
+        *importer_status(importer, cost) = COST_USED;
     else if (finder->object.id && finder_may_hold(finder, &cost->site))
-        *importer_fate(importer, cost) = DROP_NO_LINE_TABLES;
+        *importer_status(importer, cost) = DROP_NO_LINE_TABLES;
     return found.count == 1 ? found.items[0]->name : function;
 }
 
@@ -49,9 +49,9 @@ void import_tree(const struct importer *importer, const struct function_finder *
             VECTOR_PUSH(&ids, parent);
             continue;
         }
-        bool was_used = *importer_fate(importer, cost) == FATE_USED;
+        bool was_used = *importer_status(importer, cost) == COST_USED;
         const char *function = add_cost(importer, finder, cost, profile);
-        bool is_used = !was_used && *importer_fate(importer, cost) == FATE_USED;
+        bool is_used = !was_used && *importer_status(importer, cost) == COST_USED;
         VECTOR_PUSH(&ids, frame_id(parent, function));
         TABLE_ADD(&profile->tables, frames, .id = *VECTOR_LAST(&ids), .parent = parent,
                   .function = names_intern(&profile->names, function),

@@ -15,7 +15,7 @@ struct access {
 };
 
 // What perf's text says of a sample's `ip`: SYMBOL+OFFSET (FILE). All empty if it does not.
-struct landmark {
+struct symbol_offset {
     struct text symbol, file;
     uint64_t offset;
 };
@@ -43,7 +43,7 @@ struct sample {
     uint64_t period;
     uint64_t repeats; // how many identical samples this one stands for
     uint64_t ip;
-    struct landmark landmark;
+    struct symbol_offset symbol_offset;
     bool in_kernel;
     bool malformed;
 

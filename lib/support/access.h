@@ -26,7 +26,7 @@ enum memory_source {
     SOURCE_L1,
     SOURCE_L2,
     SOURCE_L3,
-    SOURCE_OTHER_CORE, // a line that another core had modified
+    SOURCE_OTHER_CORE, // a line from another core's cache
     SOURCE_MEMORY,
     SOURCE_COUNT
 };

@@ -92,7 +92,8 @@ static void warn_of_gaps(const struct reading *reading) {
             recording,
             error_hint(error_new("skipped %" PRIu64 " bytes of AUX data (a hardware trace)",
                                  recording->aux_bytes),
-                       "turn it into samples first: perf inject --itrace=i100usle --strip"));
+                       "turn it into samples first: perf inject --itrace=i100usle --strip, or "
+                       "--itrace=M for Arm SPE"));
     VECTOR_FOR_EACH (event, &recording->events)
         if (event->has_partial_branches && !recording->keep_all_branches)
             recording_warn(
@@ -107,6 +108,18 @@ static const char *tally_keep(struct tally *tally, const char *string) {
     return names_string(&tally->names, names_intern(&tally->names, string));
 }
 
+static bool uses_latency_filter(const struct reading *reading) {
+    const struct recording *recording = reading->recording;
+    for (size_t i = 0; i < reading->series.count; i++) {
+        size_t event = i / SAMPLE_KIND_COUNT;
+        if (reading_uses(reading, i) && series_kind(i) == SAMPLE_DATA &&
+            reading->series.items[i].samples && event < recording->events.count &&
+            recording->events.items[event].is_latency_filtered)
+            return true;
+    }
+    return false;
+}
+
 // Seen from one binary, a sample that another used is dropped.
 static void add_run(struct tally *tally, const struct reading *reading,
                     struct candidate *candidate) {
@@ -119,6 +132,7 @@ static void add_run(struct tally *tally, const struct reading *reading,
         .event = tally_keep(tally, reading->event),
         .account = reading->account,
         .lost = reading->recording->lost,
+        .is_latency_filtered = uses_latency_filter(reading),
     };
     run.account.used = 0;
     for (size_t i = 0; i < tally->catalog.tagged.count; i++) {
@@ -163,7 +177,7 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
     warn_of_gaps(&reading);
     TRY(reading_choose_events(&reading));
     reading_verify_modules(&reading);
-    reading_settle(&reading);
+    reading_transfer(&reading);
     reading_keep_evidence(&reading, &tally->times);
     add_reading(tally, &reading);
     return NULL;

@@ -56,7 +56,7 @@ MUST_USE struct error *tally_add(struct tally *tally, struct stream *input);
 // As above, for its data accesses alone. With `only_branch_stacks`, tally_add leaves those out.
 MUST_USE struct error *tally_add_accesses(struct tally *tally, struct stream *input);
 
-// Settles the targets. Fails, with the likeliest cause, if no sample was used.
+// Chooses the targets. Fails, with the likeliest cause, if no sample was used.
 MUST_USE struct error *tally_finish(struct tally *tally);
 
 // Named binaries come first, in order; the rest by falling sample count.

@@ -69,3 +69,4 @@ def calls_idle_cold(event, functions):
 
 assert calls_idle_cold("cpu/mem-loads/P", 1)
 assert not calls_idle_cold("cpu/mem-loads/P", 400)
+assert not calls_idle_cold("cpu/mem-loads,ldlat=30/P", 1)

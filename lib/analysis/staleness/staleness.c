@@ -1,5 +1,5 @@
 // A count matches if its function is there and its line has code. Most lines of a shifted function
-// have code too, so calls serve as landmarks: after one that moved, nothing matches until one that
+// have code too, so calls serve as anchors: after one that moved, nothing matches until one that
 // did not. With pseudo-probes, the checksum of the function decides.
 #include "analysis/staleness/staleness.h"
 
@@ -12,46 +12,45 @@ struct code_match {
     uint64_t *lost; // by function
 };
 
-struct landmark {
+struct anchor {
     uint32_t line;
     bool has_moved;
 };
 
-DEFINE_VECTOR(landmarks, struct landmark);
+DEFINE_VECTOR(anchors, struct anchor);
 
-static void add_landmark(const struct code_index *code, struct landmarks *landmarks,
-                         struct name function, uint32_t line, struct name callee) {
+static void add_anchor(const struct code_index *code, struct anchors *anchors, struct name function,
+                       uint32_t line, struct name callee) {
     if (code_index_has(code, function, ANY_LINE, callee))
-        VECTOR_PUSH(landmarks,
-                    (struct landmark){line, !code_index_has(code, function, line, callee)});
+        VECTOR_PUSH(anchors, (struct anchor){line, !code_index_has(code, function, line, callee)});
 }
 
 // On one line, a call that stayed outweighs one that did not, which may have been indirect.
-static int compare_landmarks(const void *left, const void *right) {
-    const struct landmark *a = left, *b = right;
+static int compare_anchors(const void *left, const void *right) {
+    const struct anchor *a = left, *b = right;
     return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(b->has_moved, a->has_moved);
 }
 
 // A line with several targets is an indirect call, which the binary cannot confirm.
-static struct landmarks landmarks_of(const struct code_index *code, const struct samples *samples) {
-    struct landmarks landmarks = {0};
+static struct anchors anchors_of(const struct code_index *code, const struct samples *samples) {
+    struct anchors anchors = {0};
     VECTOR_FOR_EACH (line, &samples->lines)
         if (line->targets.count == 1)
-            add_landmark(code, &landmarks, samples->name, line->at.line, line->targets.items->name);
+            add_anchor(code, &anchors, samples->name, line->at.line, line->targets.items->name);
     VECTOR_FOR_EACH (inlinee, &samples->inlinees)
-        add_landmark(code, &landmarks, samples->name, inlinee->at.line, inlinee->samples->name);
-    VECTOR_SORT(&landmarks, compare_landmarks);
-    return landmarks;
+        add_anchor(code, &anchors, samples->name, inlinee->at.line, inlinee->samples->name);
+    VECTOR_SORT(&anchors, compare_anchors);
+    return anchors;
 }
 
 static bool line_matches(const struct profile *profile, const struct code_index *code,
-                         const struct landmarks *landmarks, const struct samples *samples,
+                         const struct anchors *anchors, const struct samples *samples,
                          uint32_t line) {
     if (profile->traits.probes)
         return code_index_has_graph(code, samples->name, samples->checksum);
-    size_t after = VECTOR_BISECT(landmark, landmarks, landmark->line <= line);
+    size_t after = VECTOR_BISECT(anchor, anchors, anchor->line <= line);
     return code_index_has(code, samples->name, line, NO_CALLEE) &&
-           !(after && landmarks->items[after - 1].has_moved);
+           !(after && anchors->items[after - 1].has_moved);
 }
 
 // `missing` is the outermost function around `samples` that the binary lacks, or zero.
@@ -59,13 +58,13 @@ static void match_samples(const struct profile *profile, struct code_match *matc
                           const struct samples *samples, struct name missing) {
     if (!missing.id && !code_index_has(match->code, samples->name, ANY_LINE, NO_CALLEE))
         missing = samples->name;
-    SCOPED(vector_deinit) struct landmarks landmarks = landmarks_of(match->code, samples);
+    SCOPED(vector_deinit) struct anchors anchors = anchors_of(match->code, samples);
     uint64_t *lost = &match->lost[missing.id ? missing.id : samples->name.id];
     VECTOR_FOR_EACH (line, &samples->lines) {
         if (line->at.line >= FIRST_NEGATIVE_OFFSET)
             continue;
         bool matches =
-            !missing.id && line_matches(profile, match->code, &landmarks, samples, line->at.line);
+            !missing.id && line_matches(profile, match->code, &anchors, samples, line->at.line);
         uint64_t *sum = matches ? &match->matching : lost;
         count_add(sum, line->count);
         count_add(&match->counts, line->count);

@@ -147,7 +147,7 @@ static void read_access(struct sample_reader *reader, const struct words *words,
         VECTOR_PUSH(&reader->accesses, access);
 }
 
-void script_read_landmark(struct sample *sample, struct text rest) {
+void script_read_symbol_offset(struct sample *sample, struct text rest) {
     const char *symbol = rest.data;
     uint64_t offset;
     if (!text_take_through(&rest, "+0x"))
@@ -158,7 +158,7 @@ void script_read_landmark(struct sample *sample, struct text rest) {
     rest = text_trim(rest);
     const char *close = text_take_prefix(&rest, "(") ? memrchr(rest.data, ')', rest.size) : NULL;
     if (close)
-        sample->landmark = (struct landmark){
+        sample->symbol_offset = (struct symbol_offset){
             text_trim((struct text){symbol, symbol_size}), {rest.data, close - rest.data}, offset};
 }
 
@@ -175,7 +175,7 @@ bool script_read_fields(struct sample_reader *reader, struct text fields, bool h
             (words.count == 1 && text_to_hex(words.items[i], &ip))) {
             sample->ip = ip;
             end = i;
-            script_read_landmark(
+            script_read_symbol_offset(
                 sample, text_skip(fields, words.items[i].data + words.items[i].size - fields.data));
         }
     size_t address = find_data_address(&words, header, end);

@@ -49,7 +49,7 @@ size_t script_whole_samples_size(const struct script_shape *shape, struct text t
 
 // fields.c. Returns whether the fields look like a sample's.
 bool script_read_fields(struct sample_reader *reader, struct text fields, bool has_ip);
-void script_read_landmark(struct sample *sample, struct text rest);
+void script_read_symbol_offset(struct sample *sample, struct text rest);
 
 // branches.c
 void script_read_branches(struct sample_reader *reader, struct text entries);

@@ -49,7 +49,7 @@ static void read_frame(struct sample_reader *reader, struct text line) {
         text_starts_with(line, " (cookie)"))
         return;
     if (!reader->callers.count && address > UINT32_MAX) // less can be an offset in the file
-        script_read_landmark(&reader->sample, line);
+        script_read_symbol_offset(&reader->sample, line);
     struct text file = line;
     if (text_ends_with(line, ")") && text_take_through(&file, "(/"))
         file = (struct text){file.data - 1, file.size};

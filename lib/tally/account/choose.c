@@ -54,7 +54,7 @@ static unsigned series_merit(const struct reading *reading, size_t index) {
     bool is_clock = follows_execution(event_name(reading, index));
     enum sample_kind kind = effective_kind(reading, index);
     unsigned merit = kind == SAMPLE_BRANCHES ? 4 : kind == SAMPLE_TIMER ? 1 + 2 * is_clock : 0;
-    return merit + (series->anchors.count ? 8 : 0);
+    return merit + (series->sites.count ? 8 : 0);
 }
 
 static bool is_better(const struct reading *reading, size_t a, size_t b) {

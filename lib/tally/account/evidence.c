@@ -17,7 +17,7 @@ static bool describes_code(const struct reading *reading, size_t index) {
 
 static void add_halves(struct reading *reading, const struct series *series) {
     double scale = (double)series->weighed / (double)max_u64(series->weight, 1);
-    MAP_FOR_EACH (entry, &series->anchors) {
+    MAP_FOR_EACH (entry, &series->sites) {
         struct share *share = &reading->shares[tag_index(entry->key)];
         const uint64_t *weights = entry->value.halves.weights;
         if (share->is_refused || !entry->value.samples)

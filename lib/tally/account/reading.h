@@ -46,5 +46,5 @@ static inline struct module *reading_module(const struct reading *reading, uint6
 // The steps, in order.
 MUST_USE struct error *reading_choose_events(struct reading *reading);
 void reading_verify_modules(struct reading *reading);
-void reading_settle(struct reading *reading);
+void reading_transfer(struct reading *reading);
 void reading_keep_evidence(struct reading *reading, struct times_spent *times);

@@ -39,8 +39,8 @@ static void check_series(const struct reading *reading, struct evidence *evidenc
     MAP_FOR_EACH (step, &series->steps)
         check_address(reading, evidence, step->key.from, series->steps.count, true);
     if (!series->steps.count)
-        MAP_FOR_EACH (anchor, &series->anchors)
-            check_address(reading, evidence, anchor->key, series->anchors.count, false);
+        MAP_FOR_EACH (site, &series->sites)
+            check_address(reading, evidence, site->key, series->sites.count, false);
 }
 
 static bool misfits_exceed(const struct evidence *evidence, unsigned percent) {

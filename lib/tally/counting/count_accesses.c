@@ -64,7 +64,7 @@ static uint64_t count_access(struct counter *counter, const struct access *acces
     key.ip = tag_instruction(counter, access);
     access_total_add(access_counts_slot(&counter->current->data.accesses, key),
                      weigh_access(counter, access));
-    counter_book(counter, tag_of(key.address));
+    counter_attribute(counter, tag_of(key.address));
     return key.address;
 }
 

@@ -6,7 +6,7 @@ static struct time_key time_key_at(struct counter *counter, struct place place, 
         return (struct time_key){.kind = address >> 63 ? CODE_IN_KERNEL : CODE_UNREAD};
     struct time_key key = {.module = place.module->index + 1, .kind = CODE_UNREAD};
     if (place.is_code)
-        key.kind = counter_anchor(counter, place_code(&place, address))->lacks_lines
+        key.kind = counter_site(counter, place_code(&place, address))->lacks_lines
                        ? CODE_WITHOUT_LINES
                        : CODE_WITH_LINES;
     return key;

@@ -17,14 +17,14 @@ const struct module *counter_module(struct counter *counter, uint64_t tagged_add
     return counter->modules.items[tag_index(tagged_address)];
 }
 
-struct anchor *counter_anchor(struct counter *counter, uint64_t tagged_address) {
+struct site *counter_site(struct counter *counter, uint64_t tagged_address) {
     uint64_t tag = tag_of(tagged_address);
-    struct anchor *anchor = anchor_counts_slot(&counter->current->anchors, tagged_address);
-    if (!anchor->is_known && tagged_address != tag)
-        anchor->lacks_lines =
+    struct site *site = site_counts_slot(&counter->current->sites, tagged_address);
+    if (!site->is_known && tagged_address != tag)
+        site->lacks_lines =
             binary_lacks_line_tables_at(counter_binary(counter, tag), tagged_address - tag);
-    anchor->is_known = true;
-    return anchor;
+    site->is_known = true;
+    return site;
 }
 
 // Text that has no times still gives each sample a position. It may also fold equal samples into one.
@@ -38,23 +38,23 @@ static struct halves halves_of(const struct sample *sample, uint64_t weight) {
     return halves;
 }
 
-// Books the sample at an address in code or at a bare tag, unless that has no line tables.
-void counter_book(struct counter *counter, uint64_t tagged_address) {
-    if (tagged_address == ADDRESS_EXTERNAL || counter->is_booked)
+// Attributes the sample to an address in code or to a bare tag, unless that has no line tables.
+void counter_attribute(struct counter *counter, uint64_t tagged_address) {
+    if (tagged_address == ADDRESS_EXTERNAL || counter->is_attributed)
         return;
     uint64_t tag = tag_of(tagged_address);
-    struct anchor *anchor = counter_anchor(counter, tagged_address);
-    if (!counter->tag || !anchor->lacks_lines)
+    struct site *site = counter_site(counter, tagged_address);
+    if (!counter->tag || !site->lacks_lines)
         counter->tag = tag;
-    if (anchor->lacks_lines)
+    if (site->lacks_lines)
         return;
     const struct sample *sample = counter->sample;
-    counter->is_booked = true;
-    count_add(&anchor->samples, sample->repeats);
-    count_add(&anchor->observations,
+    counter->is_attributed = true;
+    count_add(&site->samples, sample->repeats);
+    count_add(&site->observations,
               sample->is_in_burst ? sample->tick.user_time != 0 : sample->repeats);
-    halves_add(&anchor->halves, halves_of(sample, counter->weight));
-    count_add(&anchor->branches, saturating_multiply(sample->branch_count, sample->repeats));
+    halves_add(&site->halves, halves_of(sample, counter->weight));
+    count_add(&site->branches, saturating_multiply(sample->branch_count, sample->repeats));
 }
 
 static bool is_instruction(struct counter *counter, uint64_t tagged_address) {
@@ -101,9 +101,9 @@ static void count_branches(struct counter *counter) {
     locator_tag_branches(&counter->locator, sample, counter->branches.items);
     if (counter->current->steps.count > MOST_CACHED_STEPS)
         prefetch_steps(counter);
-    for (size_t i = 0; i < sample->branch_count && !counter->is_booked; i++) {
-        counter_book(counter, counter->branches.items[i].to);
-        counter_book(counter, counter->branches.items[i].from);
+    for (size_t i = 0; i < sample->branch_count && !counter->is_attributed; i++) {
+        counter_attribute(counter, counter->branches.items[i].to);
+        counter_attribute(counter, counter->branches.items[i].from);
     }
     if (!counter->tag)
         return;
@@ -129,12 +129,13 @@ static void tag_callers(struct counter *counter) {
 static void drop_sample(struct counter *counter, const struct module *module,
                         enum drop_reason reason) {
     struct series *series = counter->current;
-    count_add(module ? stray_counts_slot(&series->strays, (struct stray_key){module->index, reason})
+    count_add(module ? module_drop_counts_slot(&series->module_drops,
+                                               (struct module_drop_key){module->index, reason})
                      : &series->dropped[reason],
               counter->sample->repeats);
 }
 
-static void drop_unbooked_sample(struct counter *counter) {
+static void drop_unattributed_sample(struct counter *counter) {
     const struct sample *sample = counter->sample;
     const struct module *module = locator_sample_place(&counter->locator, sample).module;
     for (size_t i = 0; i < sample->branch_count && !module; i++)
@@ -178,7 +179,7 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     count_add(&counter->current->weighed, sample->repeats);
     count_add(&counter->current->weight, counter->weight);
     counter->tag = 0;
-    counter->is_booked = false;
+    counter->is_attributed = false;
 
     if (!quirks->only_branch_stacks)
         count_time(counter);
@@ -188,15 +189,15 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     } else if (!sample->in_kernel) {
         struct place place = locator_sample_place(&counter->locator, sample);
         uint64_t ip = place_code(&place, sample_address(sample));
-        counter_book(counter, ip);
+        counter_attribute(counter, ip);
         if (kind == SAMPLE_TIMER && sample->register_mask && ip != ADDRESS_EXTERNAL &&
             !quirks->only_branch_stacks)
             count_accesses_from_registers(counter, ip);
     }
     if (counter->takes_data && sample->access_count)
         count_accesses(counter);
-    if (!counter->is_booked)
-        drop_unbooked_sample(counter);
+    if (!counter->is_attributed)
+        drop_unattributed_sample(counter);
     else if (sample->caller_count && !quirks->only_branch_stacks)
         count_stack(counter);
 }

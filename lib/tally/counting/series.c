@@ -12,19 +12,20 @@ static void absorb_account(struct series *into, const struct series *from) {
     count_add(&into->weight, from->weight);
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         count_add(&into->dropped[reason], from->dropped[reason]);
-    MAP_FOR_EACH (stray, &from->strays)
-        count_add(stray_counts_slot(&into->strays, stray->key), stray->value);
+    MAP_FOR_EACH (module_drop, &from->module_drops)
+        count_add(module_drop_counts_slot(&into->module_drops, module_drop->key),
+                  module_drop->value);
     MAP_FOR_EACH (time, &from->times)
         count_add(time_counts_slot(&into->times, time->key), time->value);
     MAP_FOR_EACH (time, &from->tick_times)
         count_add(time_counts_slot(&into->tick_times, time->key), time->value);
-    anchor_counts_make_room(&into->anchors, &from->anchors);
-    MAP_FOR_EACH (entry, &from->anchors) {
-        struct anchor *anchor = anchor_counts_slot(&into->anchors, entry->key);
-        count_add(&anchor->samples, entry->value.samples);
-        count_add(&anchor->observations, entry->value.observations);
-        halves_add(&anchor->halves, entry->value.halves);
-        count_add(&anchor->branches, entry->value.branches);
+    site_counts_make_room(&into->sites, &from->sites);
+    MAP_FOR_EACH (entry, &from->sites) {
+        struct site *site = site_counts_slot(&into->sites, entry->key);
+        count_add(&site->samples, entry->value.samples);
+        count_add(&site->observations, entry->value.observations);
+        halves_add(&site->halves, entry->value.halves);
+        count_add(&site->branches, entry->value.branches);
     }
 }
 
@@ -69,8 +70,8 @@ void series_list_absorb(struct series_list *into, struct series_list *from) {
 
 void series_list_deinit(struct series_list *list) {
     VECTOR_FOR_EACH (series, list) {
-        stray_counts_deinit(&series->strays);
-        anchor_counts_deinit(&series->anchors);
+        module_drop_counts_deinit(&series->module_drops);
+        site_counts_deinit(&series->sites);
         time_counts_deinit(&series->times);
         time_counts_deinit(&series->tick_times);
         step_counts_deinit(&series->steps);

@@ -26,14 +26,14 @@ static inline bool step_equal(struct step a, struct step b) {
 
 DEFINE_MAP(step_counts, struct step, uint64_t, step_hash, step_equal);
 
-// Each sample is booked at one address: its newest in code with line tables, or a bare tag.
-struct anchor {
+// Each sample is attributed to one address: its newest in code with line tables, or a bare tag.
+struct site {
     uint64_t samples, branches, observations;
     struct halves halves; // of its weight
     bool is_known, lacks_lines;
 };
 
-DEFINE_MAP(anchor_counts, uint64_t, struct anchor, hash_u64, u64_equal);
+DEFINE_MAP(site_counts, uint64_t, struct site, hash_u64, u64_equal);
 
 struct time_key {
     uint32_t module; // its index + 1, or 0 for none
@@ -42,20 +42,20 @@ struct time_key {
 
 DEFINE_BYTES_MAP(time_counts, struct time_key, uint64_t);
 
-struct stray_key {
+struct module_drop_key {
     uint64_t module; // its index
     uint64_t reason;
 };
 
-DEFINE_BYTES_MAP(stray_counts, struct stray_key, uint64_t);
+DEFINE_BYTES_MAP(module_drop_counts, struct module_drop_key, uint64_t);
 
 // The samples of one kind, of one event. All zero is empty.
 struct series {
     uint64_t samples;
     uint64_t weighed, weight; // samples that passed the filters, and the sum of their periods
     uint64_t dropped[DROP_REASON_COUNT];
-    struct stray_counts strays; // dropped too, but in a known module
-    struct anchor_counts anchors;
+    struct module_drop_counts module_drops; // dropped too, but in a known module
+    struct site_counts sites;
     struct time_counts times, tick_times; // by the samples, and by the recorder's ticks
 
     struct step_counts steps;

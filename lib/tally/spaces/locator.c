@@ -9,11 +9,12 @@ void locator_refresh(struct locator *locator) {
 
 static const struct space *choose_space(struct locator *locator, const struct sample *sample,
                                         const struct space *recorded) {
-    if (recorded->mappings || !sample->landmark.file.size || sample_is_in_kernel(sample) ||
+    if (recorded->mappings || !sample->symbol_offset.file.size || sample_is_in_kernel(sample) ||
         locator->processes->catalog->options->quirks.trust_link_addresses ||
         space_place(recorded, sample->ip).is_code)
         return recorded;
-    const struct space *space = landmarks_space(&locator->landmarks, locator->processes, sample);
+    const struct space *space =
+        symbol_offsets_space(&locator->symbol_offsets, locator->processes, sample);
     // Its branches can still lead into a binary that is taken to lie where it was linked.
     return !space || (!space->images && recorded->images && sample->branch_count) ? recorded
                                                                                   : space;
@@ -21,16 +22,16 @@ static const struct space *choose_space(struct locator *locator, const struct sa
 
 void locator_enter(struct locator *locator, const struct sample *sample) {
     struct recent_thread *thread = &locator->threads[sample->tid % RECENT_THREADS];
-    const struct residence *residence = &thread->residence;
-    if (!residence->space || thread->pid != sample->pid || thread->tid != sample->tid ||
-        sample->order < residence->first_order || sample->order > residence->last_order)
+    const struct space_span *space_span = &thread->space_span;
+    if (!space_span->space || thread->pid != sample->pid || thread->tid != sample->tid ||
+        sample->order < space_span->first_order || sample->order > space_span->last_order)
         *thread = (struct recent_thread){sample->pid, sample->tid,
                                          processes_find(locator->processes, sample)};
-    const struct space *space = choose_space(locator, sample, residence->space);
+    const struct space *space = choose_space(locator, sample, space_span->space);
     if (locator->space != space)
         memset(locator->places, 0, sizeof(locator->places));
     locator->space = space;
-    locator->pid = residence->pid;
+    locator->pid = space_span->pid;
 }
 
 static bool place_holds(const struct place *place, uint64_t address) {
@@ -99,6 +100,6 @@ struct place locator_sample_place(struct locator *locator, const struct sample *
 }
 
 void locator_deinit(struct locator *locator) {
-    landmarks_deinit(&locator->landmarks);
+    symbol_offsets_deinit(&locator->symbol_offsets);
     buffer_deinit(&locator->frame_file);
 }

@@ -2,13 +2,13 @@
 // every address lies near the last. A locator belongs to one thread.
 #pragma once
 
-#include "tally/spaces/landmarks.h"
+#include "tally/spaces/symbol_offsets.h"
 
 enum { RECENT_PLACES = 8, RECENT_THREADS = 64 };
 
 struct recent_thread {
     uint32_t pid, tid;
-    struct residence residence;
+    struct space_span space_span;
 };
 
 struct locator {
@@ -18,7 +18,7 @@ struct locator {
     struct place places[RECENT_PLACES];
     unsigned next_place;
     struct recent_thread threads[RECENT_THREADS];
-    struct landmarks landmarks;
+    struct symbol_offsets symbol_offsets;
 
     struct buffer frame_file;
     const struct module *frame_module;

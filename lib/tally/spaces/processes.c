@@ -107,35 +107,35 @@ void processes_apply(struct processes *processes, const struct change *change) {
     pthread_mutex_unlock(&processes->lock);
 }
 
-// The version of `id` at `order`, or null. Narrows the residence to the orders that give the same.
+// The version of `id` at `order`, or null. Narrows the span to the orders that give the same.
 static const struct space_version *find_version(const struct processes *processes, uint32_t id,
-                                                uint64_t order, struct residence *residence) {
+                                                uint64_t order, struct space_span *space_span) {
     const struct history *history = histories_find(&processes->histories, id);
     if (!history)
         return NULL;
     size_t next = VECTOR_BISECT(version, history, version->order <= order);
     if (next < history->count)
-        residence->last_order = min_u64(residence->last_order, history->items[next].order - 1);
+        space_span->last_order = min_u64(space_span->last_order, history->items[next].order - 1);
     if (!next)
         return NULL;
-    residence->first_order = max_u64(residence->first_order, history->items[next - 1].order);
+    space_span->first_order = max_u64(space_span->first_order, history->items[next - 1].order);
     return &history->items[next - 1];
 }
 
-struct residence processes_find(struct processes *processes, const struct sample *sample) {
-    struct residence residence = {.pid = sample->pid, .last_order = UINT64_MAX};
+struct space_span processes_find(struct processes *processes, const struct sample *sample) {
+    struct space_span space_span = {.pid = sample->pid, .last_order = UINT64_MAX};
     pthread_mutex_lock(&processes->lock);
     const struct space_version *version = NULL;
     if (sample->pid == PID_UNKNOWN &&
-        (version = find_version(processes, sample->tid, sample->order, &residence)))
-        residence.pid = version->pid;
-    version = find_version(processes, residence.pid, sample->order, &residence);
+        (version = find_version(processes, sample->tid, sample->order, &space_span)))
+        space_span.pid = version->pid;
+    version = find_version(processes, space_span.pid, sample->order, &space_span);
     if (!(version && version->space) && !processes->recording->format->is_complete)
-        version = find_version(processes, PID_UNKNOWN, sample->order, &residence);
-    residence.space = version && version->space ? version->space : &empty_space;
+        version = find_version(processes, PID_UNKNOWN, sample->order, &space_span);
+    space_span.space = version && version->space ? version->space : &empty_space;
     pthread_mutex_unlock(&processes->lock);
-    assert(residence.first_order <= sample->order && sample->order <= residence.last_order);
-    return residence;
+    assert(space_span.first_order <= sample->order && sample->order <= space_span.last_order);
+    return space_span;
 }
 
 void processes_init(struct processes *processes, struct catalog *catalog,

@@ -57,13 +57,13 @@ void processes_deinit(struct processes *processes);
 void processes_apply(struct processes *processes, const struct change *change);
 
 // Where a sample ran, and the orders for which that holds, as far as changes have been applied.
-struct residence {
+struct space_span {
     const struct space *space;
     uint32_t pid; // PID_UNKNOWN if nothing tells
     uint64_t first_order, last_order;
 };
 
-struct residence processes_find(struct processes *processes, const struct sample *sample);
+struct space_span processes_find(struct processes *processes, const struct sample *sample);
 
 bool pid_is_wanted(const struct tally_options *options, uint32_t pid);
 

@@ -1,4 +1,4 @@
-#include "tally/spaces/landmarks.h"
+#include "tally/spaces/symbol_offsets.h"
 
 #include "support/machine.h"
 #include "support/text/demangle.h"
@@ -30,38 +30,38 @@ static bool find_bias(struct binary *binary, struct text symbol, uint64_t loaded
     return matches == 1;
 }
 
-static const struct space *make_space(struct landmarks *landmarks, struct processes *processes,
-                                      const struct sample *sample) {
-    const struct landmark *landmark = &sample->landmark;
-    struct change named = {.name = recording_intern(processes->recording, landmark->file)};
+static const struct space *make_space(struct symbol_offsets *symbol_offsets,
+                                      struct processes *processes, const struct sample *sample) {
+    const struct symbol_offset *symbol_offset = &sample->symbol_offset;
+    struct change named = {.name = recording_intern(processes->recording, symbol_offset->file)};
     const struct module *module = catalog_module(processes->catalog, processes->recording, &named);
     uint64_t page = align_down(sample->ip, SMALL_PAGE), bias = 0;
     struct span mapping = {page, page + SMALL_PAGE, module, 0};
-    struct space space = {.mappings = span_tree_put(&landmarks->arena, NULL, mapping)};
+    struct space space = {.mappings = span_tree_put(&symbol_offsets->arena, NULL, mapping)};
     if (module->candidate) {
-        if (!find_bias(module->candidate->target.binary, landmark->symbol,
-                       sample->ip - landmark->offset, &bias))
+        if (!find_bias(module->candidate->target.binary, symbol_offset->symbol,
+                       sample->ip - symbol_offset->offset, &bias))
             return NULL;
-        space_add_image(&space, &landmarks->arena, module, bias);
+        space_add_image(&space, &symbol_offsets->arena, module, bias);
         space.number = bias; // address randomisation makes it one process's
     }
-    return arena_copy(&landmarks->arena, &space, sizeof(space));
+    return arena_copy(&symbol_offsets->arena, &space, sizeof(space));
 }
 
-const struct space *landmarks_space(struct landmarks *landmarks, struct processes *processes,
-                                    const struct sample *sample) {
-    const struct landmark *landmark = &sample->landmark;
-    uint64_t key =
-        hash_combine(hash_combine(text_hash(landmark->file), sample->ip / SMALL_PAGE),
-                     hash_combine(text_hash(landmark->symbol), sample->ip - landmark->offset));
-    const struct space *const *known = landmark_spaces_find(&landmarks->spaces, key);
+const struct space *symbol_offsets_space(struct symbol_offsets *symbol_offsets,
+                                         struct processes *processes, const struct sample *sample) {
+    const struct symbol_offset *symbol_offset = &sample->symbol_offset;
+    uint64_t key = hash_combine(
+        hash_combine(text_hash(symbol_offset->file), sample->ip / SMALL_PAGE),
+        hash_combine(text_hash(symbol_offset->symbol), sample->ip - symbol_offset->offset));
+    const struct space *const *known = symbol_offset_spaces_find(&symbol_offsets->spaces, key);
     if (known)
         return *known;
-    return *landmark_spaces_slot(&landmarks->spaces, key) =
-               make_space(landmarks, processes, sample);
+    return *symbol_offset_spaces_slot(&symbol_offsets->spaces, key) =
+               make_space(symbol_offsets, processes, sample);
 }
 
-void landmarks_deinit(struct landmarks *landmarks) {
-    landmark_spaces_deinit(&landmarks->spaces);
-    arena_deinit(&landmarks->arena);
+void symbol_offsets_deinit(struct symbol_offsets *symbol_offsets) {
+    symbol_offset_spaces_deinit(&symbol_offsets->spaces);
+    arena_deinit(&symbol_offsets->arena);
 }

@@ -3,7 +3,7 @@
 #include "binary/machine/operands.h"
 #include "tally/account/reading.h"
 
-struct settler {
+struct transfer {
     struct reading *reading;
     struct series *series;
     uint64_t unit; // the mean period
@@ -23,19 +23,19 @@ static void drop_samples(struct reading *reading, struct module *module, enum dr
         count_add(&module->dropped[reason], count);
 }
 
-static void account_anchor(struct reading *reading, enum series_use use, uint64_t tagged,
-                           const struct anchor *anchor) {
+static void account_site(struct reading *reading, enum series_use use, uint64_t tagged,
+                         const struct site *site) {
     struct module *module = reading_module(reading, tagged);
     struct share *share = &reading->shares[tag_index(tagged)];
     if (share->is_refused) {
         drop_samples(reading, module, module->refusal ? DROP_WRONG_BUILD : DROP_OTHER_BINARY,
-                     anchor->samples);
+                     site->samples);
     } else if (use == SERIES_NO_BRANCHES) {
-        drop_samples(reading, NULL, DROP_NO_BRANCHES, anchor->samples);
+        drop_samples(reading, NULL, DROP_NO_BRANCHES, site->samples);
     } else {
-        count_add(&share->used, anchor->samples);
-        count_add(&share->branches, anchor->branches);
-        count_add(&reading->account.used, anchor->samples);
+        count_add(&share->used, site->samples);
+        count_add(&share->branches, site->branches);
+        count_add(&reading->account.used, site->samples);
         module->candidate->has_code_samples |= use == SERIES_CODE && tagged != module->tag;
     }
 }
@@ -49,20 +49,20 @@ static void account_series(struct reading *reading, const struct series *series,
     }
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         drop_samples(reading, NULL, reason, series->dropped[reason]);
-    MAP_FOR_EACH (stray, &series->strays)
-        drop_samples(reading, reading->catalog->modules.items[stray->key.module], stray->key.reason,
-                     stray->value);
-    MAP_FOR_EACH (anchor, &series->anchors)
-        account_anchor(reading, use, anchor->key, &anchor->value);
+    MAP_FOR_EACH (module_drop, &series->module_drops)
+        drop_samples(reading, reading->catalog->modules.items[module_drop->key.module],
+                     module_drop->key.reason, module_drop->value);
+    MAP_FOR_EACH (site, &series->sites)
+        account_site(reading, use, site->key, &site->value);
 }
 
-static void settle_steps(const struct settler *settler) {
-    MAP_FOR_EACH (entry, &settler->series->steps) {
+static void transfer_steps(const struct transfer *transfer) {
+    MAP_FOR_EACH (entry, &transfer->series->steps) {
         struct step step = entry->key;
-        uint64_t count = counts_scale(entry->value, settler->unit);
+        uint64_t count = counts_scale(entry->value, transfer->unit);
         uint64_t from_tag = tag_of(step.from), to_tag = tag_of(step.to);
-        struct candidate *source = candidate_at(settler->reading, step.from);
-        struct candidate *destination = candidate_at(settler->reading, step.to);
+        struct candidate *source = candidate_at(transfer->reading, step.from);
+        struct candidate *destination = candidate_at(transfer->reading, step.to);
         if (count && source && tag_of(step.first) == from_tag)
             count_add(
                 range_counts_slot(&source->target.counts.ranges,
@@ -76,17 +76,17 @@ static void settle_steps(const struct settler *settler) {
     }
 }
 
-static void settle_instructions(const struct settler *settler, enum series_use use) {
-    MAP_FOR_EACH (anchor, &settler->series->anchors) {
-        struct candidate *candidate = candidate_at(settler->reading, anchor->key);
-        uint64_t address = anchor->key - tag_of(anchor->key);
-        const uint64_t *halves = anchor->value.halves.weights;
+static void transfer_instructions(const struct transfer *transfer, enum series_use use) {
+    MAP_FOR_EACH (site, &transfer->series->sites) {
+        struct candidate *candidate = candidate_at(transfer->reading, site->key);
+        uint64_t address = site->key - tag_of(site->key);
+        const uint64_t *halves = site->value.halves.weights;
         uint64_t weight = saturating_add(halves[0], halves[1]);
         if (candidate && address && weight)
             count_add(u64_map_slot(use == SERIES_CODE ? &candidate->target.counts.ips
                                                       : &candidate->data_ips,
                                    address),
-                      counts_scale(weight, settler->unit));
+                      counts_scale(weight, transfer->unit));
     }
 }
 
@@ -105,76 +105,76 @@ static void complete_access(const struct reading *reading, uint64_t tagged_ip, u
         *kind |= ACCESS_READ;
 }
 
-static struct access_total scale_total(const struct settler *settler, struct access_total total) {
-    return (struct access_total){counts_scale(total.count, settler->unit),
-                                 counts_scale(total.latency, settler->unit)};
+static struct access_total scale_total(const struct transfer *transfer, struct access_total total) {
+    return (struct access_total){counts_scale(total.count, transfer->unit),
+                                 counts_scale(total.latency, transfer->unit)};
 }
 
-static void settle_accesses(const struct settler *settler) {
-    MAP_FOR_EACH (entry, &settler->series->data.accesses) {
+static void transfer_accesses(const struct transfer *transfer) {
+    MAP_FOR_EACH (entry, &transfer->series->data.accesses) {
         struct access_key key = entry->key;
-        struct candidate *candidate = candidate_at(settler->reading, key.address);
+        struct candidate *candidate = candidate_at(transfer->reading, key.address);
         if (!candidate)
             continue;
-        complete_access(settler->reading, key.ip, &key.size, &key.kind);
+        complete_access(transfer->reading, key.ip, &key.size, &key.kind);
         key.ip = untag(key.ip, tag_of(key.address));
         key.address -= tag_of(key.address);
-        key.process = hash_combine(settler->reading->id, key.process);
+        key.process = hash_combine(transfer->reading->id, key.process);
         access_total_add(access_counts_slot(&candidate->target.counts.data.accesses, key),
-                         scale_total(settler, entry->value));
+                         scale_total(transfer, entry->value));
     }
 }
 
-static void settle_traffic(const struct settler *settler) {
-    MAP_FOR_EACH (entry, &settler->series->data.traffic) {
+static void transfer_traffic(const struct transfer *transfer) {
+    MAP_FOR_EACH (entry, &transfer->series->data.traffic) {
         struct traffic_key key = entry->key;
-        struct candidate *candidate = candidate_at(settler->reading, key.ip);
+        struct candidate *candidate = candidate_at(transfer->reading, key.ip);
         if (!candidate)
             continue;
-        complete_access(settler->reading, key.ip == tag_of(key.ip) ? 0 : key.ip, &key.size,
+        complete_access(transfer->reading, key.ip == tag_of(key.ip) ? 0 : key.ip, &key.size,
                         &key.kind);
         key.ip = 0;
-        key.process = hash_combine(settler->reading->id, key.process);
+        key.process = hash_combine(transfer->reading->id, key.process);
         access_total_add(traffic_counts_slot(&candidate->target.counts.data.traffic, key),
-                         scale_total(settler, entry->value));
+                         scale_total(transfer, entry->value));
     }
 }
 
-static void settle_pairs(const struct settler *settler) {
-    MAP_FOR_EACH (pair, &settler->series->data.pairs) {
-        struct candidate *candidate = candidate_at(settler->reading, pair->key.low);
+static void transfer_pairs(const struct transfer *transfer) {
+    MAP_FOR_EACH (pair, &transfer->series->data.pairs) {
+        struct candidate *candidate = candidate_at(transfer->reading, pair->key.low);
         uint64_t tag = tag_of(pair->key.low);
         if (candidate)
             count_add(
                 pair_counts_slot(&candidate->target.counts.data.pairs,
                                  (struct address_pair){pair->key.low - tag, pair->key.high - tag}),
-                counts_scale(pair->value, settler->unit));
+                counts_scale(pair->value, transfer->unit));
     }
 }
 
 // All frames of a stack lie in one module.
-static void settle_stacks(const struct settler *settler) {
-    const struct stack_counts *tagged = &settler->series->stacks;
+static void transfer_stacks(const struct transfer *transfer) {
+    const struct stack_counts *tagged = &transfer->series->stacks;
     SCOPED(freep) uint64_t *numbers = xcalloc(tagged->tree.nodes.count + 1, sizeof(*numbers));
     for (uint64_t stack = 1; stack <= tagged->tree.nodes.count; stack++) {
         struct stack_node node = stack_tree_node(&tagged->tree, stack);
-        struct candidate *candidate = candidate_at(settler->reading, node.frame);
+        struct candidate *candidate = candidate_at(transfer->reading, node.frame);
         if (!candidate)
             continue;
         struct stack_counts *stacks = &candidate->target.counts.stacks;
         numbers[stack] =
             stack_tree_push(&stacks->tree, numbers[node.parent], node.frame - tag_of(node.frame));
         stack_counts_add(stacks, numbers[stack],
-                         counts_scale(stack_counts_at(tagged, stack), settler->unit));
+                         counts_scale(stack_counts_at(tagged, stack), transfer->unit));
     }
 }
 
-static void settle_contexts(const struct settler *settler) {
-    for (size_t i = 0; i < settler->series->unwinders.count; i++) {
-        struct unwinder *unwinder = settler->series->unwinders.items[i];
-        struct candidate *candidate = candidate_at(settler->reading, (i + 1) << TAG_SHIFT);
+static void transfer_contexts(const struct transfer *transfer) {
+    for (size_t i = 0; i < transfer->series->unwinders.count; i++) {
+        struct unwinder *unwinder = transfer->series->unwinders.items[i];
+        struct candidate *candidate = candidate_at(transfer->reading, (i + 1) << TAG_SHIFT);
         if (unwinder && candidate)
-            unwinder_finish(unwinder, settler->unit, &candidate->target.counts);
+            unwinder_finish(unwinder, transfer->unit, &candidate->target.counts);
     }
 }
 
@@ -189,22 +189,22 @@ static uint64_t mean_period(const struct reading *reading, size_t index) {
     return samples ? max_u64(weight / samples, 1) : 1;
 }
 
-void reading_settle(struct reading *reading) {
+void reading_transfer(struct reading *reading) {
     for (size_t i = 0; i < reading->series.count; i++) {
         struct series *series = &reading->series.items[i];
         enum series_use use = reading->uses.items[i];
         account_series(reading, series, use);
         if (!reading_uses(reading, i) || !series->weighed)
             continue;
-        struct settler settler = {reading, series, mean_period(reading, i)};
+        struct transfer transfer = {reading, series, mean_period(reading, i)};
         if (series_kind(i) != SAMPLE_BRANCHES)
-            settle_instructions(&settler, use);
+            transfer_instructions(&transfer, use);
         if (use == SERIES_CODE)
-            settle_stacks(&settler);
-        settle_steps(&settler);
-        settle_contexts(&settler);
-        settle_accesses(&settler);
-        settle_traffic(&settler);
-        settle_pairs(&settler);
+            transfer_stacks(&transfer);
+        transfer_steps(&transfer);
+        transfer_contexts(&transfer);
+        transfer_accesses(&transfer);
+        transfer_traffic(&transfer);
+        transfer_pairs(&transfer);
     }
 }
