@@ -6,15 +6,15 @@
 
 static const double tolerated_error = 0.1;
 
-// However well the halves agree, a phase that takes this many observations' share of the time may
-// be thin in both.
-static const double unseen_observations = 10;
+// With few observations the halves may agree by luck, so this many are always taken to be misplaced.
+static const double doubtful_observations = 10;
 
 struct sufficiency sufficiency_assess(uint64_t observations, double measured_error) {
-    double unseen = unseen_observations / fmax((double)observations, 1);
-    double error = fmin(fmax(measured_error, unseen), 1);
+    double least_error = doubtful_observations / fmax((double)observations, 1);
+    double error = fmin(fmax(measured_error, least_error), 1);
     // Noise falls with the square root of the length.
-    double shortfall = fmax(pow(measured_error / tolerated_error, 2), unseen / tolerated_error);
+    double shortfall =
+        fmax(pow(measured_error / tolerated_error, 2), least_error / tolerated_error);
     return (struct sufficiency){observations, error, shortfall <= 1, shortfall};
 }
 
@@ -39,11 +39,20 @@ enum count_origin profile_count_origin(const struct profile *profile) {
                                                                  : COUNTS_SAMPLED;
 }
 
-// Where a run did not count them, its branch stacks may have come in bursts.
-static uint64_t run_observations(const struct run_row *run) {
-    enum { STACKS_PER_BURST = 10 };
-    return run->observations ? run->observations
-                             : run->used / (run->branches ? STACKS_PER_BURST : 1);
+// The first release did not count them. Its recorder made up to about this many samples of a burst.
+static uint64_t run_observations(const struct profile *profile, const struct run_row *run) {
+    enum { SAMPLES_PER_BURST = 100 };
+    if (run->observations)
+        return run->observations;
+    bool has_bursts = run->branches && strstr(names_string(&profile->names, run->event), "-clock");
+    return run->used / (has_bursts ? SAMPLES_PER_BURST : 1);
+}
+
+bool profile_has_evidence(const struct profile *profile) {
+    uint64_t with = 0, without = 0;
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        count_add(run->observations ? &with : &without, run->used);
+    return with > without;
 }
 
 static double measured_error(const struct profile *profile) {
@@ -71,8 +80,8 @@ static double expected_error(const struct profile *profile, uint64_t observation
 struct sufficiency profile_sufficiency(const struct profile *profile) {
     uint64_t observations = 0;
     TABLE_FOR_EACH (run, &profile->tables, runs)
-        count_add(&observations, run_observations(run));
-    return sufficiency_assess(observations, TABLE_COUNT(&profile->tables, halves)
+        count_add(&observations, run_observations(profile, run));
+    return sufficiency_assess(observations, profile_has_evidence(profile)
                                                 ? measured_error(profile)
                                                 : expected_error(profile, observations));
 }
@@ -98,11 +107,4 @@ bool profile_shows_cold_data(const struct profile *profile) {
         if (run->latency_filtered)
             return false;
     return profile_sufficiency(profile).is_enough && has_seen_nearly_all_objects(profile);
-}
-
-uint64_t profile_most_observations(const struct profile *profile) {
-    uint64_t observations = 0;
-    TABLE_FOR_EACH (run, &profile->tables, runs)
-        count_add(&observations, run->observations ? run->observations : run->used);
-    return observations ? observations : UINT64_MAX;
 }

@@ -29,5 +29,6 @@ struct sufficiency profile_sufficiency(const struct profile *profile);
 // Whether an object that no sample touched may be called cold.
 bool profile_shows_cold_data(const struct profile *profile);
 
-// The most observations that any one count can rest on. UINT64_MAX if the profile does not say.
-uint64_t profile_most_observations(const struct profile *profile);
+// Whether the tables of halves and times speak for most of the profile. Older profiles and other
+// profilers' counts, which lack them, may have been merged in.
+bool profile_has_evidence(const struct profile *profile);

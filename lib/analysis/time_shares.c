@@ -1,5 +1,7 @@
 #include "analysis/time_shares.h"
 
+#include "analysis/sufficiency.h"
+
 #include <math.h>
 
 struct share_key {
@@ -9,14 +11,31 @@ struct share_key {
 
 DEFINE_BYTES_MAP(share_amounts, struct share_key, uint64_t);
 
-static enum time_place place_of(const struct time_row *row, const struct u64_map *profiled) {
-    if (row->kind == CODE_IN_KERNEL)
-        return TIME_KERNEL;
-    if (!row->binary.id)
-        return TIME_UNKNOWN_CODE;
-    if (row->kind == CODE_UNREAD || !u64_map_find(profiled, row->binary.id))
-        return TIME_LIBRARY;
-    return row->kind == CODE_WITH_LINES ? TIME_PROGRAM : TIME_WITHOUT_LINES;
+static void add_amount(struct share_amounts *amounts, enum time_place place, struct name binary,
+                       uint64_t amount) {
+    if (amount)
+        count_add(share_amounts_slot(amounts, (struct share_key){place, binary}), amount);
+}
+
+static struct share_amounts sum_by_place(const struct profile *profile) {
+    SCOPED(u64_map_deinit) struct u64_map profiled = {0};
+    TABLE_FOR_EACH (run, &profile->tables, runs)
+        u64_map_slot(&profiled, run->binary.id);
+    struct share_amounts amounts = {0};
+    TABLE_FOR_EACH (row, &profile->tables, times) {
+        uint64_t without_lines = min_u64(row->without_lines, row->amount);
+        if (!row->binary.id) {
+            add_amount(&amounts, TIME_UNKNOWN_CODE, row->binary, row->amount);
+        } else if (strcmp(names_string(&profile->names, row->binary), KERNEL_NAME) == 0) {
+            add_amount(&amounts, TIME_KERNEL, (struct name){0}, row->amount);
+        } else if (u64_map_find(&profiled, row->binary.id)) {
+            add_amount(&amounts, TIME_PROGRAM, row->binary, row->amount - without_lines);
+            add_amount(&amounts, TIME_WITHOUT_LINES, row->binary, without_lines);
+        } else {
+            add_amount(&amounts, TIME_LIBRARY, row->binary, row->amount);
+        }
+    }
+    return amounts;
 }
 
 static int largest_first(const void *left, const void *right) {
@@ -27,19 +46,14 @@ static int largest_first(const void *left, const void *right) {
 }
 
 struct time_shares time_shares_of(const struct profile *profile) {
-    SCOPED(u64_map_deinit) struct u64_map profiled = {0};
-    TABLE_FOR_EACH (run, &profile->tables, runs)
-        u64_map_slot(&profiled, run->binary.id);
-    SCOPED(share_amounts_deinit) struct share_amounts amounts = {0};
+    SCOPED(share_amounts_deinit) struct share_amounts amounts = sum_by_place(profile);
     uint64_t total = 0, by_place[TIME_PLACE_COUNT] = {0};
-    TABLE_FOR_EACH (row, &profile->tables, times) {
-        struct share_key key = {place_of(row, &profiled), row->binary};
-        count_add(share_amounts_slot(&amounts, key), row->amount);
-        count_add(&by_place[key.place], row->amount);
-        count_add(&total, row->amount);
+    MAP_FOR_EACH (entry, &amounts) {
+        count_add(&by_place[entry->key.place], entry->value);
+        count_add(&total, entry->value);
     }
     struct time_shares shares = {0};
-    if (!total)
+    if (!total || !profile_has_evidence(profile))
         return shares;
     MAP_FOR_EACH (entry, &amounts)
         VECTOR_PUSH(&shares, (struct time_share){entry->key.place,

@@ -10,27 +10,10 @@ static int segment_compare(const void *left, const void *right) {
                                     : COMPARE(a->offset, b->offset);
 }
 
-// A library may have an interpreter, as libc does, and a static PIE has none.
-static bool is_program(const struct elf_file *file, bool has_interpreter) {
-    struct text dynamic = elf_file_contents(file, ".dynamic");
-    struct cursor c = cursor_over(dynamic.data, dynamic.size);
-    size_t word = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
-    bool has_library_name = false;
-    while (cursor_left(&c)) {
-        uint64_t tag = cursor_number(&c, word), value = cursor_number(&c, word);
-        if (tag == DT_FLAGS_1 && value & DF_1_PIE)
-            return true;
-        has_library_name |= tag == DT_SONAME;
-    }
-    return file->header.e_type == ET_EXEC || (has_interpreter && !has_library_name);
-}
-
 static struct error *read_segments(struct binary *binary) {
     struct binary_info *info = &binary->info;
-    bool has_interpreter = false;
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
-        has_interpreter |= header.p_type == PT_INTERP;
         if (header.p_type == PT_LOAD)
             *VECTOR_APPEND(&info->segments) = (struct segment){
                 .address = header.p_vaddr,
@@ -42,7 +25,7 @@ static struct error *read_segments(struct binary *binary) {
             };
     }
     VECTOR_SORT(&info->segments, segment_compare);
-    info->is_program = is_program(binary->file, has_interpreter);
+    info->is_program = elf_file_is_program(binary->file);
     VECTOR_FOR_EACH (segment, &info->segments) {
         if (segment->executable) {
             info->code_base = align_down(segment->address, SMALL_PAGE);
@@ -146,4 +129,11 @@ struct error *binary_check_convertible(struct binary *binary) {
 
 struct text binary_section_contents(const struct binary *binary, const char *name) {
     return elf_file_contents(binary->file, name);
+}
+
+uint64_t binary_code_at_offset(const struct binary_info *binary, uint64_t offset) {
+    VECTOR_FOR_EACH (segment, &binary->segments)
+        if (segment->executable && offset - segment->offset < segment->file_size)
+            return offset - segment->offset + segment->address;
+    return 0;
 }

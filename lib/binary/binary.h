@@ -54,6 +54,9 @@ DEFINE_GUARD(struct binary, binary_close)
 
 const struct binary_info *binary_info(const struct binary *binary);
 
+// The link-time address of the code at a file offset, or 0.
+uint64_t binary_code_at_offset(const struct binary_info *binary, uint64_t offset);
+
 // Fails, with the fix, if the binary is stripped or has no line tables. Reads no DWARF.
 MUST_USE struct error *binary_check_convertible(struct binary *binary);
 

@@ -1,5 +1,6 @@
 #include "binary/elf_file.h"
 
+#include "support/io/cursor.h"
 #include "support/io/file.h"
 
 #include <elfutils/libdwelf.h>
@@ -136,4 +137,23 @@ void elf_file_expand(struct elf_file *file) {
         Elf_Data *data = expand_section(file->elf, scn, section) ? elf_getdata(scn, NULL) : NULL;
         section->contents = data ? (struct text){data->d_buf, data->d_size} : text_from("");
     }
+}
+
+// A library may have an interpreter, as libc does, and a static PIE has none.
+bool elf_file_is_program(const struct elf_file *file) {
+    bool has_interpreter = false;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
+        has_interpreter |= header.p_type == PT_INTERP;
+    struct text dynamic = elf_file_contents(file, ".dynamic");
+    struct cursor c = cursor_over(dynamic.data, dynamic.size);
+    size_t word = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
+    bool has_library_name = false;
+    while (cursor_left(&c)) {
+        uint64_t tag = cursor_number(&c, word), value = cursor_number(&c, word);
+        if (tag == DT_FLAGS_1 && value & DF_1_PIE)
+            return true;
+        has_library_name |= tag == DT_SONAME;
+    }
+    return file->header.e_type == ET_EXEC || (has_interpreter && !has_library_name);
 }

@@ -33,6 +33,9 @@ MUST_USE struct error *elf_file_open(const char *path, struct elf_file **out);
 void elf_file_close(struct elf_file *file);
 DEFINE_GUARD(struct elf_file, elf_file_close)
 
+// As opposed to a shared library.
+bool elf_file_is_program(const struct elf_file *file);
+
 // The first section called `name`, or null.
 const struct section *elf_file_section(const struct elf_file *file, const char *name);
 

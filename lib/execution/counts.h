@@ -39,6 +39,7 @@ struct traffic_key {
 
 struct access_total {
     uint64_t count, latency;
+    uint64_t observations, last_observation; // the second is the tally's, to count the first
 };
 
 // Two addresses in the binary's data that a thread touched one after the other.

@@ -33,13 +33,14 @@ static void cut_into_blocks(struct flow_graph *graph, struct instructions functi
 
 // A range may end inside a block, so the block's count is that of its busiest instruction.
 // Returns the count of the first.
-static uint64_t count_block(struct flow_block *block, const struct spans *runs, size_t *next_run) {
+static uint64_t count_block(struct flow_block *block, const struct spans *coverage,
+                            size_t *next_run) {
     uint64_t first = 0;
     VECTOR_FOR_EACH (instruction, &block->code) {
-        while (*next_run < runs->count && runs->items[*next_run].to < instruction->address)
+        while (*next_run < coverage->count && coverage->items[*next_run].to < instruction->address)
             ++*next_run;
-        if (*next_run < runs->count && runs->items[*next_run].from <= instruction->address)
-            block->count = max_u64(block->count, runs->items[*next_run].count);
+        if (*next_run < coverage->count && coverage->items[*next_run].from <= instruction->address)
+            block->count = max_u64(block->count, coverage->items[*next_run].count);
         first = instruction == block->code.items ? block->count : first;
     }
     return first;
@@ -103,12 +104,12 @@ static void order_blocks(struct flow_graph *graph) {
 }
 
 static struct flow_graph flow_graph_of(const struct execution *execution,
-                                       struct instructions function, const struct spans *runs) {
+                                       struct instructions function, const struct spans *coverage) {
     struct flow_graph graph = {0};
     cut_into_blocks(&graph, function, &execution->branches);
-    size_t next_run = VECTOR_BISECT(run, runs, run->to < function.items->address);
+    size_t next_run = VECTOR_BISECT(run, coverage, run->to < function.items->address);
     for (uint32_t i = 0; i < graph.count; i++) {
-        uint64_t entries = count_block(&graph.items[i], runs, &next_run);
+        uint64_t entries = count_block(&graph.items[i], coverage, &next_run);
         if (i)
             add_fall_through(&graph, i, entries, &execution->ranges);
     }
@@ -133,10 +134,10 @@ static void flow_graph_deinit(struct flow_graph *graph) {
 void execution_visit_flow_graphs(const struct execution *execution,
                                  void (*visit)(void *context, const struct flow_graph *graph),
                                  void *context) {
-    SCOPED(vector_deinit) struct spans runs = {0};
-    coverage_of(&execution->ranges, &runs);
+    SCOPED(vector_deinit) struct spans coverage = {0};
+    coverage_of(&execution->ranges, &coverage);
     uint64_t done = 0;
-    VECTOR_FOR_EACH (run, &runs) {
+    VECTOR_FOR_EACH (run, &coverage) {
         if (run->from < done)
             continue;
         struct instructions function = binary_instructions_around(execution->binary, run->from);
@@ -144,7 +145,7 @@ void execution_visit_flow_graphs(const struct execution *execution,
             continue;
         done = VECTOR_LAST(&function)->address + 1;
         SCOPED(flow_graph_deinit) struct flow_graph graph =
-            flow_graph_of(execution, function, &runs);
+            flow_graph_of(execution, function, &coverage);
         visit(context, &graph);
     }
 }

@@ -37,9 +37,8 @@ struct run {
 
 struct time_spent {
     uint64_t recording;
-    const char *binary; // base name, or empty
-    enum code_kind kind;
-    uint64_t amount; // in thousandths of a sample
+    char *binary;                   // base name, KERNEL_NAME, or empty; the list's owner frees it
+    uint64_t amount, without_lines; // in thousandths of a sample; the first includes the second
 };
 
 DEFINE_VECTOR(times_spent, struct time_spent);

@@ -17,6 +17,6 @@ void spans_sort(struct spans *spans);
 // Those of the sorted `spans` that start at `from`. Borrowed.
 struct spans spans_from(const struct spans *spans, uint64_t from);
 
-// Replaces `runs` with disjoint spans that cover just what `ranges` do, by address. The count of each
+// Fills `coverage` with disjoint spans over just what `ranges` cover, by address. The count of each
 // is the sum of the ranges over it, which is how often each of its instructions ran.
-void coverage_of(const struct spans *ranges, struct spans *runs);
+void coverage_of(const struct spans *ranges, struct spans *coverage);

@@ -27,14 +27,15 @@ void generate_halves(const struct split_half *halves, const char *binary,
                   .first = stretch->value.weights[0], .second = stretch->value.weights[1]);
 }
 
-// Several files may have one base name, and their rows must add up although the column does not.
+// The parts of one binary must add up here, although its rows do not when profiles merge.
 void generate_times(const struct times_spent *times, struct profile *profile) {
     VECTOR_FOR_EACH (spent, times) {
         struct time_row row = {spent->recording, names_intern(&profile->names, spent->binary),
-                               spent->kind, spent->amount};
+                               spent->amount, spent->without_lines};
         const struct time_row *known =
             table_find(&profile->tables.by_id[TABLE_times], &times_schema, &row);
         count_add(&row.amount, known ? known->amount : 0);
+        count_add(&row.without_lines, known ? known->without_lines : 0);
         table_add(&profile->tables.by_id[TABLE_times], &times_schema, &row);
     }
 }

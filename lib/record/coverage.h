@@ -9,16 +9,17 @@
 
 struct covered_file {
     char *path;
-    bool has_line_tables;
+    struct build_id build_id;
+    bool is_program, has_line_tables;
     uint64_t samples, bursts;
-    uint64_t last_sample; // the number of the last that it was seen in
-    struct split_half split;
+    uint64_t last_sample, last_burst; // the numbers of the last that it was seen in
+    struct split_half split;          // by exact offset in the file
 };
 
 // All zero is empty.
 struct coverage {
     VECTOR(struct covered_file) files;
-    uint64_t samples;
+    uint64_t samples, bursts;
 };
 
 // Numbers a mapped file, from 1. `file` is null, and the number 0, unless it is a binary.
@@ -27,7 +28,12 @@ size_t coverage_file(struct coverage *coverage, const char *path, const struct e
 void coverage_add(struct coverage *coverage, const struct mappings *mappings,
                   const struct sample *sample);
 
-// For the binary that `hearth convert` takes by default: the busiest that has line tables.
-struct sufficiency coverage_sufficiency(const struct coverage *coverage);
+struct coverage_verdict {
+    struct sufficiency sufficiency;
+    bool lacks_line_tables; // most of the hot code does, so recording for longer will not help
+};
+
+// For the binary that `hearth convert` takes by default: the busiest program that has line tables.
+struct coverage_verdict coverage_assess(const struct coverage *coverage);
 
 void coverage_deinit(struct coverage *coverage);

@@ -157,7 +157,7 @@ static void flush(struct recorder *recorder) {
     result->totals = recorder->sampler.totals;
     if (recorder->options->until_enough && result->totals.bursts >= recorder->next_check) {
         recorder->next_check = result->totals.bursts + result->totals.bursts / 4;
-        recorder->is_done = coverage_sufficiency(&recorder->sampler.coverage).is_enough;
+        recorder->is_done = coverage_assess(&recorder->sampler.coverage).sufficiency.is_enough;
     }
 }
 
@@ -334,7 +334,7 @@ struct error *record(const struct record_options *options, struct record_result 
         options->command ? recorder.job.status : W_EXITCODE(recorder.failure != NULL, 0);
     result->has_output = true;
     result->visits = recorder.visitor.totals;
-    result->sufficiency = coverage_sufficiency(&recorder.sampler.coverage);
+    result->coverage = coverage_assess(&recorder.sampler.coverage);
     result->bytes = perf_writer_status(recorder.writer).file_bytes;
     result->elapsed = clock_now() - start;
     return recorder.failure;

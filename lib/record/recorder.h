@@ -23,7 +23,7 @@ struct record_result {
     bool is_full;    // it ended at `most_bytes`
     struct sampler_totals totals;
     struct visit_totals visits;
-    struct sufficiency sufficiency;
+    struct coverage_verdict coverage;
     uint64_t bytes;
     uint64_t elapsed; // in nanoseconds
 };

@@ -1,4 +1,4 @@
-#include "analysis/main_build.h"
+#include "analysis/builds.h"
 #include "report/views/views.h"
 
 // Merged builds may disagree about a name. The choice must not depend on the order of the rows.

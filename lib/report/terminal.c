@@ -306,12 +306,12 @@ static void print_staleness(const struct printer *printer) {
         return;
     print_line(printer, "  %s is %s", json_string(view, "binary"),
                json_count(view, "recorded_build") ? "the build that was recorded"
-                                                  : "not known as a build that was recorded");
+                                                  : "a new build, as far as the profile knows");
     print_match(printer, json_member(view, "code"), "code's counts still match");
     json_object *applied = json_member(view, "applied");
     if (applied &&
         json_count(applied, "matching") == json_count(json_member(view, "code"), "matching"))
-        print_line(printer, "  the build applied them");
+        print_line(printer, "  the build applied the profile to all that matches");
     else if (applied)
         print_match(printer, applied, "code's counts were applied by the build");
     else if (!json_count(view, "recorded_build"))

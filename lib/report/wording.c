@@ -36,7 +36,7 @@ static void set_limit(json_object *time, const struct time_shares *shares) {
                       shares->greatest_speedup);
     buffer_put_string(&words, ".");
     if (!shares->by_place[TIME_KERNEL])
-        buffer_put_string(&words, " The recording may have left out time in the kernel.");
+        buffer_put_string(&words, " No time in the kernel was recorded.");
     json_set_string(time, "limit", buffer_string(&words));
 }
 

@@ -7,10 +7,5 @@
 #define METHOD_CALLGRIND "Callgrind"
 #define METHOD_VTUNE "VTune"
 
-// The kinds of code that time is spent in.
-enum code_kind {
-    CODE_UNREAD, // of a binary that the converter did not open, or of no file
-    CODE_WITH_LINES,
-    CODE_WITHOUT_LINES,
-    CODE_IN_KERNEL,
-};
+// Stands for the kernel among the binaries that time is spent in.
+#define KERNEL_NAME "[kernel]"

@@ -18,9 +18,13 @@ static inline void halves_add(struct halves *sum, struct halves more) {
 // By the first address of a stretch of code. All zero is empty.
 DEFINE_MAP(split_half, uint64_t, struct halves, hash_u64, u64_equal);
 
-// The samples of one burst lie nanoseconds apart, and must fall into the same half.
+// The samples of one burst lie nanoseconds apart, and one thread's bursts much further.
+static inline uint64_t burst_of_time(uint64_t nanoseconds) {
+    return nanoseconds >> 16;
+}
+
 static inline unsigned half_of_time(uint64_t nanoseconds) {
-    return hash_u64(nanoseconds >> 16) & 1;
+    return hash_u64(burst_of_time(nanoseconds)) & 1;
 }
 
 void split_half_add(struct split_half *split, uint64_t address, struct halves more);

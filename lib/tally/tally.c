@@ -76,7 +76,7 @@ static struct error *pass_run(struct pass *pass, struct reading *reading) {
 static void reading_deinit(struct reading *reading) {
     series_list_deinit(&reading->series);
     vector_deinit(&reading->uses);
-    free(reading->shares);
+    free(reading->module_uses);
 }
 
 static void warn_of_gaps(const struct reading *reading) {
@@ -127,7 +127,7 @@ static void add_run(struct tally *tally, const struct reading *reading,
                                           [SAMPLE_TIMER] = "timer samples",
                                           [SAMPLE_DATA] = "data accesses"};
     struct run run = {
-        .id = hash_combine(reading->id, text_hash(text_from(candidate->target.name))),
+        .id = hash_combine(reading->part_id, text_hash(text_from(candidate->target.name))),
         .method = methods[reading->kind],
         .event = tally_keep(tally, reading->event),
         .account = reading->account,
@@ -139,12 +139,13 @@ static void add_run(struct tally *tally, const struct reading *reading,
         struct module *module = tally->catalog.tagged.items[i];
         if (module->candidate != candidate)
             continue;
-        count_add(&module->used, reading->shares[i].used);
-        count_add(&run.account.used, reading->shares[i].used);
-        count_add(&run.observations, reading->shares[i].observations);
-        count_add(&run.branches, reading->shares[i].branches);
+        count_add(&module->used, reading->module_uses[i].used);
+        count_add(&run.account.used, reading->module_uses[i].used);
+        count_add(&run.observations, reading->module_uses[i].observations);
+        count_add(&run.branches, reading->module_uses[i].branches);
     }
     count_add(&run.account.dropped[DROP_OTHER_BINARY], reading->account.used - run.account.used);
+    run.observations = max_u64(run.observations, 1);
     count_add(&candidate->used, run.account.used);
     if (run.account.used)
         VECTOR_PUSH(&candidate->target.runs, run);
@@ -158,6 +159,15 @@ static void add_reading(struct tally *tally, const struct reading *reading) {
     if (!tally->input_count++)
         tally->first_input = tally_keep(tally, reading->recording->stream->name);
     tally->has_branch_stacks |= reading->account.samples && reading->kind == SAMPLE_BRANCHES;
+}
+
+// Parts that filters cut from one recording are separate evidence, which must add up when merged.
+static uint64_t identify_part(uint64_t id, const struct tally_options *options) {
+    for (size_t i = 0; i < options->pid_count; i++)
+        id += hash_u64(options->pids[i]);
+    if (options->first_time || options->last_time)
+        id = hash_combine(hash_combine(id, options->first_time), options->last_time);
+    return id;
 }
 
 static struct error *count_recording(struct tally *tally, struct stream *input, bool takes_code,
@@ -174,6 +184,7 @@ static struct error *count_recording(struct tally *tally, struct stream *input, 
     VECTOR_FOR_EACH (change, &recording->changes)
         if (change->kind == CHANGE_MAP && tally->options.on_mapping)
             tally->options.on_mapping(change->name, change->start);
+    reading.part_id = identify_part(reading.id, &tally->options);
     warn_of_gaps(&reading);
     TRY(reading_choose_events(&reading));
     reading_verify_modules(&reading);
@@ -252,6 +263,8 @@ void tally_close(struct tally *tally) {
     catalog_deinit(&tally->catalog);
     names_deinit(&tally->names);
     vector_deinit(&tally->targets);
+    VECTOR_FOR_EACH (spent, &tally->times)
+        free(spent->binary);
     vector_deinit(&tally->times);
     free(tally);
 }

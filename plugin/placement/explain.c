@@ -62,7 +62,7 @@ void explain_global(LLVMValueRef global, const struct plan *plan, struct verdict
     else
         explain_placed(global, plan, verdict);
 
-    if (verdict.hot && verdict.hot->sharing == SHARING_INSIDE)
+    if (verdict.hot && verdict.hot->sharing == SHARING_WITHIN)
         missed(global, "SharedInside",
                "has parts on one cache line that different threads write: pad them in the source");
 }

@@ -64,3 +64,13 @@ assert "alignas" in show("p")["summary"]["findings"][0]["text"], many
 # What was not looked at is not called clear.
 make_profile("p", "@traffic region=3 kind=2 count=90\n@traffic region=2 kind=1 count=10\n")
 assert "are unexamined, and took 90% of the accesses" in hearth("show", "p", "--view", "sharing")[0]
+
+# Nor are two long bursts.
+TWO = "".join(f"@accesses object=a offset={8 * thread} size=8 kind=2 thread={thread} count=9000 "
+              "observations=1\n" for thread in (0, 1))
+assert not show(make_profile("p", OBJECTS + TWO))["sharing"][0]["conflicts"][0]["enough"]
+
+# Each binary of a profile has its own addresses.
+LIBRARY = ("@runs run=1 used=9\n@objects object=c name=c region=2 size=16\n"
+           "@placements build_id=cd object=c address=56\n" + TWO.replace("object=a", "object=c"))
+same(show(make_profile("p", OBJECTS + LIBRARY))["sharing"][0]["conflicts"], [])

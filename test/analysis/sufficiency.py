@@ -2,7 +2,7 @@
 """One rule says whether there are enough samples, and it asks how far the counts would move."""
 import struct
 
-from harness import build, convert, hearth, same, save, show
+from harness import build, convert, hearth, make_profile, same, save, show
 from recording import ADDR, BRANCH_STACK, DATA_SRC, LOAD, RAW, Event, Recording, burst
 
 NAMES = [f"f{number}" for number in range(400)]
@@ -41,13 +41,13 @@ hearth("merge", *8 * ["0.prof"], "-o", "copies.prof")
 assert not show("copies.prof")["summary"]["enough"]
 
 
-def bursts(count, samples_each):
+def bursts(count, samples_each, has_ticks=True):
     recording = Recording(Event("cpu-clock", BRANCH_STACK | RAW))
     process = recording.load(app)
     tick = burst()[:12] + struct.pack("<3Q", process.at("alpha"), 1000, 0)
     for _ in range(count):
-        recording.time += 10 ** 6
-        process.call("alpha", raw=tick)
+        recording.time = (recording.time >> 20) + 1 << 20
+        process.call("alpha", raw=tick if has_ticks else burst())
         process.call("alpha", samples_each - 1, raw=burst())
     return recording
 
@@ -55,6 +55,22 @@ def bursts(count, samples_each):
 # A burst is one look at the program, however long it is.
 same(verdict(bursts(20, 50)), (False, 20))
 same(verdict(bursts(100, 1)), (True, 100))
+assert not verdict(bursts(25, 50, has_ticks=False))[0]
+
+# Parts of one recording are separate evidence.
+whole = timer(1, 120)
+middle = f"{(whole.time - 59500) / 1e9:.7f}"
+for name, span in ("early", f",{middle}"), ("late", f"{middle},"):
+    hearth("convert", whole.write("perf.data"), "--time", span, "-o", name)
+hearth("merge", "early", "late", "-o", "sum.prof")
+same(show("sum.prof")["summary"]["observations"], 120)
+
+# A few new samples do not speak for a large profile of the first release.
+make_profile("old.prof", "alpha:9000:1\n 0: 1\n@runs run=1 samples=9000 used=9000\n")
+hearth("convert", timer(400, 3).write("perf.data"), "-o", "new.prof")
+hearth("merge", "old.prof", "new.prof", "-o", "sum.prof")
+summary = show("sum.prof")["summary"]
+assert summary["enough"] and "time" not in summary, summary
 
 
 def calls_idle_cold(event, functions):

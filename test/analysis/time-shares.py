@@ -41,6 +41,10 @@ same(shares("both.prof"), EXPECTED)
 same([show(path)["summary"]["time"]["program"] for path in ("all/app.prof", "both.prof")],
      [0.2, 0.5])
 
+hearth("convert", "perf.data", "--binary", "libleaves.so", "-o", "library.prof")
+hearth("merge", "out.prof", "library.prof", "-o", "both.prof")
+same(shares("both.prof"), EXPECTED)
+
 # Every burst here passes through the program, but it is the ticks that say where the time went.
 recording = Recording(Event("cpu-clock", BRANCH_STACK | RAW))
 process, shared = recording.load(app), recording.load(library, bias=0x7f0000100000)

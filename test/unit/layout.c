@@ -75,7 +75,8 @@ UNIT_TEST(cold_needs_enough_accesses_and_enough_samples) {
     SCOPED(scene_deinit) struct scene scene = {0};
     add_object(&scene, "idle", 8);
     touch(&scene, "busy", ACCESS_READ, 1, 1000);
-    TABLE_ADD(&scene.profile.tables, runs, .run = 1, .used = 200, .branches = 6400);
+    TABLE_ADD(&scene.profile.tables, runs, .run = 1, .used = 2000, .branches = 128000,
+              .event = names_intern(&scene.profile.names, "cpu-clock"));
     assert_int_equal(verdict_in(&scene, NULL, "idle").heat, HEAT_QUIET);
     TABLE_ADD(&scene.profile.tables, runs, .run = 2, .used = 200);
     assert_int_equal(verdict_in(&scene, NULL, "idle").heat, HEAT_COLD);
@@ -117,8 +118,8 @@ static enum sharing sharing_of_parts(uint64_t first, uint64_t second, unsigned s
 }
 
 UNIT_TEST(the_plan_finds_false_sharing_where_the_report_does) {
-    assert_int_equal(sharing_of_parts(0, 8, ACCESS_WRITE, 100), SHARING_INSIDE);
-    assert_int_equal(sharing_of_parts(0, 8, ACCESS_READ, 100), SHARING_INSIDE);
+    assert_int_equal(sharing_of_parts(0, 8, ACCESS_WRITE, 100), SHARING_WITHIN);
+    assert_int_equal(sharing_of_parts(0, 8, ACCESS_READ, 100), SHARING_WITHIN);
     assert_int_equal(sharing_of_parts(56, 64, ACCESS_WRITE, 100), SHARING_CONTENDED);
     assert_int_equal(sharing_of_parts(0, 4, ACCESS_WRITE, 100), SHARING_CONTENDED);
     assert_int_equal(sharing_of_parts(0, 8, ACCESS_WRITE, 5), SHARING_CONTENDED);

@@ -5,6 +5,7 @@
 #include "support/text/quote.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static void add_source(struct outcome *outcome, const struct run *run) {
@@ -44,7 +45,8 @@ static void warn_if_too_few(const struct profile *profile, const char *path,
     struct error *warning = error_new(
         "%s: too few samples to tell hot from cold: %" PRIu64 " observation%s, and more would move "
         "about %.0f%% of the counts",
-        path, sufficiency.observations, plural(sufficiency.observations), 100 * sufficiency.error);
+        path, sufficiency.observations, plural(sufficiency.observations),
+        ceil(100 * sufficiency.error));
     warnings_add(warnings, error_hint(warning, "%s, or convert several runs together", fix));
 }
 
@@ -58,16 +60,18 @@ void outcome_add_profile(struct outcome *outcome, const struct profile *profile,
                 (struct written_profile){xstrdup(path), profile->roots.count,
                                          keeps_data ? count_touched_objects(profile) : 0});
     warn_if_too_few(profile, path, warnings);
-    struct profile *runs = &outcome->runs;
+    struct profile *runs = &outcome->tables_of_runs;
     TABLE_FOR_EACH (run, &profile->tables, runs)
-        TABLE_ADD(&runs->tables, runs, .binary = copy_name(runs, profile, run->binary));
+        TABLE_ADD(&runs->tables, runs, .run = run->run,
+                  .binary = copy_name(runs, profile, run->binary), .used = run->used,
+                  .observations = run->observations);
     TABLE_FOR_EACH (time, &profile->tables, times)
         TABLE_ADD(&runs->tables, times, time->recording, copy_name(runs, profile, time->binary),
-                  time->kind, time->amount);
+                  time->amount, time->without_lines);
 }
 
 void outcome_deinit(struct outcome *outcome) {
-    profile_deinit(&outcome->runs);
+    profile_deinit(&outcome->tables_of_runs);
     for (int reason = 0; reason < DROP_REASON_COUNT; reason++)
         free(outcome->drop_places[reason]);
     VECTOR_FOR_EACH (profile, &outcome->profiles)
@@ -130,7 +134,7 @@ static void print_time(const struct time_shares *shares) {
 void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
     const struct account *account = &outcome->account;
     uint64_t dropped = account->samples - account->used;
-    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->runs);
+    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->tables_of_runs);
     progress_end();
     if (dropped > account->used) {
         fprintf(stderr, "warning: most samples were dropped: %" PRIu64 " of %" PRIu64 "\n", dropped,
@@ -180,7 +184,7 @@ void outcome_print_json(const struct outcome *outcome) {
         json_set_count(item, "functions", profile->functions);
         json_set_count(item, "objects", profile->objects);
     }
-    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->runs);
+    SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->tables_of_runs);
     set_time_shares(root, &shares);
     SCOPED(buffer_deinit) struct buffer text = {0};
     json_write(root, &text);

@@ -14,8 +14,8 @@ struct outcome {
     char *drop_places[DROP_REASON_COUNT]; // the binaries concerned, or null
     VECTOR(struct run) sources;           // one run for each method and event
     VECTOR(struct written_profile) profiles;
-    struct profile runs; // only the tables of runs and times, of all those profiles together
-    bool is_for_reading; // made without the binary, so not for the compiler
+    struct profile tables_of_runs; // of all those profiles together, to tell where the time went
+    bool is_for_reading;           // made without the binary, so not for the compiler
 };
 
 // All zero is empty. These add to it.

@@ -10,14 +10,17 @@ from measure import BUILD, HEARTH, Command, prepare, print_row
 
 SUITES = ["test_socket", "test_signal", "test_subprocess", "test_asyncio"]
 
+# Few kernels have UDP-Lite, and VSOCK is not confined to a network namespace.
+SKIPPED = ["-i", "*UDPLITE*", "-i", "*VSOCK*", "--timeout", "600"]
+
 # A network of their own, with only the loopback address.
 OFFLINE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 
 
 def run_suite(prefix: Command, suite: str, folder: Path) -> tuple[int, set[str], str]:
-    """Gives the number of tests, those that failed, and the output. Few kernels have UDP-Lite."""
+    """Gives the number of tests, those that failed, and the output."""
     output = subprocess.run(
-        [*OFFLINE, *prefix, "/usr/bin/python3.11", "-m", "test", "-v", "-i", "*UDPLITE*", suite],
+        [*OFFLINE, *prefix, "/usr/bin/python3.11", "-m", "test", "-v", *SKIPPED, suite],
         cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
         text=True, errors="replace").stdout
     count = sum(map(int, re.findall(r"(?m)^Ran (\d+) tests", output)))

@@ -35,5 +35,5 @@ def unpack(package: str, folder: Path) -> Path:
         apt("source", "--download-only", package)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    run("tar", "-xf", find()[0], "-C", folder, "--strip-components=1")
+    run("tar", "-xf", find()[0], "-C", folder, "--strip-components=1", "--no-same-owner")
     return folder

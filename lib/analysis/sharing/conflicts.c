@@ -1,11 +1,12 @@
 #include "analysis/sharing/conflicts.h"
 
+#include "analysis/builds.h"
 #include "support/machine.h"
 
 // An access, on the line where it starts.
 struct touch {
     const struct access_row *access;
-    struct name unplaced; // the object, if its address is not known; otherwise zero
+    struct name space; // the build that the line is in, or the object if its address is not known
     uint64_t line;
     uint8_t first, end; // bytes of the line
 };
@@ -36,20 +37,19 @@ struct sums {
 
 DEFINE_MAP(object_sums, struct name, struct sums, name_hash, name_equal);
 
-static struct touch touch_of(const struct profile *profile, struct name build,
+static struct touch touch_of(const struct placement_map *placements,
                              const struct access_row *access) {
-    const struct placement_row *placement =
-        TABLE_FIND(&profile->tables, placements, .build_id = build, .object = access->object);
+    const struct placement_row *placement = placement_map_find(placements, access->object);
     uint64_t address = (placement ? placement->address : 0) + access->offset;
     uint8_t first = address % CACHE_LINE;
-    return (struct touch){access, placement ? (struct name){0} : access->object,
+    return (struct touch){access, placement ? placement->build_id : access->object,
                           address / CACHE_LINE, first,
                           min_u64(first + max_u64(access->size, 1), CACHE_LINE)};
 }
 
 static int compare_lines(const struct touch *a, const struct touch *b) {
     int order = COMPARE(a->access->process, b->access->process);
-    order = order ? order : COMPARE(a->unplaced.id, b->unplaced.id);
+    order = order ? order : COMPARE(a->space.id, b->space.id);
     return order ? order : COMPARE(a->line, b->line);
 }
 
@@ -130,10 +130,11 @@ static const struct access_row *find_rival(const struct candidate *candidate) {
     return rival;
 }
 
-struct conflict_list conflicts_find(const struct profile *profile, struct name build) {
+struct conflict_list conflicts_find(const struct profile *profile) {
+    SCOPED(placement_map_deinit) struct placement_map placements = profile_placements(profile);
     SCOPED(vector_deinit) struct touches touches = {0};
     TABLE_FOR_EACH (access, &profile->tables, accesses)
-        VECTOR_PUSH(&touches, touch_of(profile, build, access));
+        VECTOR_PUSH(&touches, touch_of(&placements, access));
     VECTOR_SORT(&touches, compare_touches);
 
     SCOPED(object_sums_deinit) struct object_sums object_sums = {0};

@@ -28,5 +28,5 @@ struct conflict {
 
 DEFINE_VECTOR(conflict_list, struct conflict);
 
-// In no order. Neighbours are those of `build`. Points into `profile`.
-struct conflict_list conflicts_find(const struct profile *profile, struct name build);
+// In no order. Points into `profile`.
+struct conflict_list conflicts_find(const struct profile *profile);

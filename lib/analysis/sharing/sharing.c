@@ -1,12 +1,10 @@
 #include "analysis/sharing/sharing.h"
 
-#include "analysis/main_build.h"
-#include "analysis/sufficiency.h"
-
 enum {
     MINOR_FRACTION = 10, // a kind of conflict this much lighter than the object's worst is noise
-    ESTABLISHED_WEIGHT = 50, // with fewer, the threads may only have handed the object over
-    PRESSING_FRACTION = 100, // of all accesses to static objects
+    ESTABLISHED_WEIGHT = 50,       // with fewer, the threads may only have handed the object over
+    ESTABLISHED_OBSERVATIONS = 10, // of each side; one burst can hold thousands of accesses
+    PRESSING_FRACTION = 100,       // of all accesses to static objects
 };
 
 struct instance {
@@ -106,20 +104,24 @@ uint64_t shared_object_weight(const struct shared_object *object) {
     return worst;
 }
 
-// A burst holds thousands of accesses, but is one observation.
-static void weigh_evidence(struct shared_object *object, uint64_t observations,
-                           uint64_t static_accesses) {
+static bool was_seen_often(const struct access_row *access) {
+    return (access->observations ? access->observations : access->count) >=
+           ESTABLISHED_OBSERVATIONS;
+}
+
+static void weigh_evidence(struct shared_object *object, uint64_t static_accesses) {
     uint64_t worst = shared_object_weight(object);
     for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
         struct conflict *conflict = &object->conflicts[kind];
         if (conflict->weight <= worst / MINOR_FRACTION)
             *conflict = (struct conflict){0};
-        conflict->is_established = min_u64(conflict->weight, observations) >= ESTABLISHED_WEIGHT;
+        conflict->is_established = conflict->weight >= ESTABLISHED_WEIGHT &&
+                                   was_seen_often(conflict->own) && was_seen_often(conflict->rival);
         conflict->is_pressing =
             conflict->is_established && conflict->weight >= static_accesses / PRESSING_FRACTION;
     }
     if (object->conflicts[CONFLICT_WITHIN].is_established)
-        object->sharing = SHARING_INSIDE;
+        object->sharing = SHARING_WITHIN;
 }
 
 struct sharing_analysis sharing_of(const struct profile *profile) {
@@ -131,17 +133,16 @@ struct sharing_analysis sharing_of(const struct profile *profile) {
         return analysis;
     SCOPED(object_map_deinit) struct object_map objects = {0};
     classify(&objects, &combined, profile);
-    SCOPED(vector_deinit) struct conflict_list conflicts =
-        conflicts_find(profile, profile_main_build(profile));
+    SCOPED(vector_deinit) struct conflict_list conflicts = conflicts_find(profile);
     VECTOR_FOR_EACH (conflict, &conflicts)
         object_map_slot(&objects, conflict->own->object)->conflicts[conflict->kind] = *conflict;
 
-    uint64_t static_accesses = 0, observations = profile_most_observations(profile);
+    uint64_t static_accesses = 0;
     TABLE_FOR_EACH (row, &profile->tables, accesses)
         count_add(&static_accesses, row->count);
     MAP_FOR_EACH (entry, &objects) {
         entry->value.object = entry->key;
-        weigh_evidence(&entry->value, observations, static_accesses);
+        weigh_evidence(&entry->value, static_accesses);
         VECTOR_PUSH(&analysis.objects, entry->value);
     }
     return analysis;

@@ -11,7 +11,7 @@ enum sharing {
     SHARING_NONE,       // constant, read by many and written by none, or in a program of one thread
     SHARING_ONE_THREAD, // one thread alone uses it
     SHARING_CONTENDED,  // threads pass it between them
-    SHARING_INSIDE,     // an established conflict between its own parts, which no order can mend
+    SHARING_WITHIN,     // an established conflict between its own parts, which no order can mend
 };
 
 struct shared_object {
@@ -30,7 +30,7 @@ struct sharing_analysis {
     uint64_t accesses, unexamined_accesses;
 };
 
-// Points into `profile`. Neighbours are those of its most sampled build.
+// Points into `profile`. An object's neighbours are those in the most sampled build that has it.
 struct sharing_analysis sharing_of(const struct profile *profile);
 void sharing_deinit(struct sharing_analysis *analysis);
 

@@ -31,7 +31,7 @@ static void add_access(struct profile *profile, struct binary *binary,
               .kind = access->kind, .process = access->process, .thread = access->thread,
               .function = intern_or_empty(profile, frame.function),
               .file = intern_or_empty(profile, frame.file), .line = frame.line,
-              .count = total.count);
+              .count = total.count, .observations = total.observations);
     TABLE_ADD(&profile->tables, traffic, .region = object->region, .size = access->size,
               .kind = access->kind, .source = access->source, .process = access->process,
               .thread = access->thread, .count = total.count, .latency = total.latency);

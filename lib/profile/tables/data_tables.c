@@ -24,7 +24,8 @@ DEFINE_SCHEMA(accesses, access_row,
               COLUMN(access_row, function, KEY),
               COLUMN(access_row, file, KEY),
               COLUMN(access_row, line, KEY),
-              COLUMN(access_row, count, SUM));
+              COLUMN(access_row, count, SUM),
+              COLUMN(access_row, observations, MAX));
 
 DEFINE_SCHEMA(pairs, pair_row,
               COLUMN(pair_row, first, KEY),

@@ -46,6 +46,7 @@ struct access_row {
     struct name file;
     uint32_t line;
     uint64_t count;
+    uint64_t observations; // the bursts or separate samples that saw it; 0 if not known
 };
 
 // Objects that one thread touched close together in time. `first` sorts before `second`.

@@ -30,6 +30,6 @@ DEFINE_SCHEMA(halves, halves_row,
 DEFINE_SCHEMA(times, time_row,
               COLUMN(time_row, recording, KEY),
               COLUMN(time_row, binary, KEY),
-              COLUMN(time_row, kind, KEY),
-              COLUMN(time_row, amount, MAX));
+              COLUMN(time_row, amount, MAX),
+              COLUMN(time_row, without_lines, MAX));
 // clang-format on

@@ -34,10 +34,9 @@ struct halves_row {
     uint64_t first, second;
 };
 
-// The time that one recording spent in one kind of code of one binary.
+// The time that one recording spent in one binary.
 struct time_row {
     uint64_t recording;
-    struct name binary; // base name, or empty
-    uint32_t kind;      // enum code_kind
-    uint64_t amount;    // in thousandths of a sample
+    struct name binary;             // base name, KERNEL_NAME, or empty for code with no file
+    uint64_t amount, without_lines; // in thousandths of a sample; the first includes the second
 };

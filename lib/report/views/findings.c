@@ -1,5 +1,6 @@
 // The few facts most worth acting on, the most pressing first. Each names the view that says more.
 #include "analysis/notable.h"
+#include "analysis/sufficiency.h"
 #include "report/views/views.h"
 
 #include <inttypes.h>
@@ -109,7 +110,8 @@ static void find_layout(const struct subject *subject, json_object *findings) {
                     " page%s to %" PRIu64 " on %" PRIu64 ".",
                     lines, plural(lines), pages, plural(pages), json_count(after, "cache_lines"),
                     json_count(after, "pages"));
-    else if (is_scattered(json_count(before, "bytes"), lines, pages))
+    else if (profile_sufficiency(subject->profile).is_enough &&
+             is_scattered(json_count(before, "bytes"), lines, pages))
         add_finding(findings, "layout",
                     "%" PRIu64 " touched bytes are spread over %" PRIu64 " cache lines on %" PRIu64
                     " pages. The plugin packs those that are variables or literals.",

@@ -18,26 +18,27 @@ static bool describes_code(const struct reading *reading, size_t index) {
 static void add_halves(struct reading *reading, const struct series *series) {
     double scale = (double)series->weighed / (double)max_u64(series->weight, 1);
     MAP_FOR_EACH (entry, &series->sites) {
-        struct share *share = &reading->shares[tag_index(entry->key)];
+        struct module_use *module_use = &reading->module_uses[tag_index(entry->key)];
         const uint64_t *weights = entry->value.halves.weights;
-        if (share->is_refused || !entry->value.samples)
+        if (module_use->is_refused || !entry->value.samples)
             continue;
-        count_add(&share->observations, entry->value.observations);
+        count_add(&module_use->observations, entry->value.observations);
         split_half_add(&reading_module(reading, entry->key)->candidate->target.halves,
                        entry->key - tag_of(entry->key),
                        (struct halves){{in_parts(weights[0], scale), in_parts(weights[1], scale)}});
     }
 }
 
-static struct time_spent time_spent_at(const struct reading *reading, struct time_key key) {
-    struct time_spent spent = {.recording = reading->id, .kind = key.kind, .binary = ""};
+// Time in another build must not pass for time in the one that is profiled.
+static char *name_place(const struct reading *reading, struct time_key key) {
     if (!key.module)
-        return spent;
+        return xstrdup(key.kind == CODE_IN_KERNEL ? KERNEL_NAME : "");
     const struct module *module = reading->catalog->modules.items[key.module - 1];
-    bool is_read = module->candidate && !reading->shares[tag_index(module->tag)].is_refused;
-    spent.binary = is_read ? module->candidate->target.name : path_base(module->path);
-    spent.kind = is_read ? key.kind : CODE_UNREAD;
-    return spent;
+    bool is_other_build =
+        module->candidate ? module->refusal != NULL : module->reason == DROP_WRONG_BUILD;
+    if (module->candidate && !reading->module_uses[tag_index(module->tag)].is_refused)
+        return xstrdup(module->candidate->target.name);
+    return xasprintf("%s%s", path_base(module->path), is_other_build ? " (another build)" : "");
 }
 
 static void add_times(const struct reading *reading, struct times_spent *times) {
@@ -56,10 +57,11 @@ static void add_times(const struct reading *reading, struct times_spent *times) 
         }
     }
     MAP_FOR_EACH (entry, &sums) {
-        struct time_spent spent = time_spent_at(reading, entry->key);
-        spent.amount = in_parts(entry->value, (double)samples / (double)max_u64(total, 1));
-        if (spent.amount)
-            VECTOR_PUSH(times, spent);
+        uint64_t amount = in_parts(entry->value, (double)samples / (double)max_u64(total, 1));
+        if (amount)
+            VECTOR_PUSH(times, (struct time_spent){
+                                   reading->part_id, name_place(reading, entry->key), amount,
+                                   entry->key.kind == CODE_WITHOUT_LINES ? amount : 0});
     }
 }
 

@@ -12,7 +12,7 @@ enum series_use {
 };
 
 // What one recording gave one module, by the index of its tag.
-struct share {
+struct module_use {
     uint64_t used, branches, observations;
     bool is_refused;
 };
@@ -21,13 +21,14 @@ struct reading {
     struct catalog *catalog;
     struct recording *recording;
     struct series_list series;
-    uint64_t id;
+    uint64_t id;      // a hash of its samples
+    uint64_t part_id; // and of the filters, if there are any
 
     VECTOR(enum series_use) uses; // by series
     enum sample_kind kind;        // the best among those used
     const char *event;            // of that kind
 
-    struct share *shares;
+    struct module_use *module_uses;
     struct account account;
 };
 

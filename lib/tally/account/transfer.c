@@ -11,7 +11,7 @@ struct transfer {
 
 // Null outside the candidates, and in a module that was refused.
 static struct candidate *candidate_at(const struct reading *reading, uint64_t tagged) {
-    if (!tag_of(tagged) || reading->shares[tag_index(tagged)].is_refused)
+    if (!tag_of(tagged) || reading->module_uses[tag_index(tagged)].is_refused)
         return NULL;
     return reading_module(reading, tagged)->candidate;
 }
@@ -26,15 +26,15 @@ static void drop_samples(struct reading *reading, struct module *module, enum dr
 static void account_site(struct reading *reading, enum series_use use, uint64_t tagged,
                          const struct site *site) {
     struct module *module = reading_module(reading, tagged);
-    struct share *share = &reading->shares[tag_index(tagged)];
-    if (share->is_refused) {
+    struct module_use *module_use = &reading->module_uses[tag_index(tagged)];
+    if (module_use->is_refused) {
         drop_samples(reading, module, module->refusal ? DROP_WRONG_BUILD : DROP_OTHER_BINARY,
                      site->samples);
     } else if (use == SERIES_NO_BRANCHES) {
         drop_samples(reading, NULL, DROP_NO_BRANCHES, site->samples);
     } else {
-        count_add(&share->used, site->samples);
-        count_add(&share->branches, site->branches);
+        count_add(&module_use->used, site->samples);
+        count_add(&module_use->branches, site->branches);
         count_add(&reading->account.used, site->samples);
         module->candidate->has_code_samples |= use == SERIES_CODE && tagged != module->tag;
     }
@@ -106,8 +106,9 @@ static void complete_access(const struct reading *reading, uint64_t tagged_ip, u
 }
 
 static struct access_total scale_total(const struct transfer *transfer, struct access_total total) {
-    return (struct access_total){counts_scale(total.count, transfer->unit),
-                                 counts_scale(total.latency, transfer->unit)};
+    return (struct access_total){.count = counts_scale(total.count, transfer->unit),
+                                 .latency = counts_scale(total.latency, transfer->unit),
+                                 .observations = total.observations};
 }
 
 static void transfer_accesses(const struct transfer *transfer) {
@@ -178,7 +179,7 @@ static void transfer_contexts(const struct transfer *transfer) {
     }
 }
 
-// Series that describe the code share one unit. A data event's period counts other things.
+// Series that describe the code module_use one unit. A data event's period counts other things.
 static uint64_t mean_period(const struct reading *reading, size_t index) {
     uint64_t weight = 0, samples = 0;
     for (size_t i = 0; i < reading->series.count; i++)

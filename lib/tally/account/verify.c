@@ -60,7 +60,7 @@ static struct error *misfit_error(const struct reading *reading, const struct mo
 
 // Takes `why` over. Null means that the module was never the binary at all.
 static void refuse(struct reading *reading, struct module *module, struct error *why) {
-    reading->shares[tag_index(module->tag)].is_refused = true;
+    reading->module_uses[tag_index(module->tag)].is_refused = true;
     if (module->refusal || module->match == MATCH_SHAPE)
         error_free(why);
     else
@@ -108,7 +108,7 @@ void reading_verify_modules(struct reading *reading) {
     size_t count = reading->catalog->tagged.count;
     struct module **modules = reading->catalog->tagged.items;
     SCOPED(freep) struct evidence *evidence = xcalloc(count, sizeof(*evidence));
-    reading->shares = xcalloc(count, sizeof(*reading->shares));
+    reading->module_uses = xcalloc(count, sizeof(*reading->module_uses));
     for (size_t i = 0; i < count; i++)
         evidence[i].is_needed = !verify_by_build_id(reading, modules[i]);
     for (size_t i = 0; i < reading->series.count; i++)

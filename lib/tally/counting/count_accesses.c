@@ -11,8 +11,8 @@ static uint64_t process_of(const struct locator *locator) {
 
 static struct access_total weigh_access(const struct counter *counter,
                                         const struct access *access) {
-    return (struct access_total){counter->weight,
-                                 saturating_multiply(access->latency, counter->weight)};
+    return (struct access_total){.count = counter->weight,
+                                 .latency = saturating_multiply(access->latency, counter->weight)};
 }
 
 static enum region region_of(const struct sample *sample, const struct access *access,
@@ -62,8 +62,11 @@ static uint64_t count_access(struct counter *counter, const struct access *acces
                              .kind = access->kind,
                              .source = access->source};
     key.ip = tag_instruction(counter, access);
-    access_total_add(access_counts_slot(&counter->current->data.accesses, key),
-                     weigh_access(counter, access));
+    struct access_total *total = access_counts_slot(&counter->current->data.accesses, key);
+    access_total_add(total, weigh_access(counter, access));
+    if (total->last_observation != counter->observation)
+        count_add(&total->observations, counter->sample->repeats);
+    total->last_observation = counter->observation;
     counter_attribute(counter, tag_of(key.address));
     return key.address;
 }

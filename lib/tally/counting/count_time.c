@@ -3,12 +3,10 @@
 
 static struct time_key time_key_at(struct counter *counter, struct place place, uint64_t address) {
     if (!place.module || !place.module->is_file)
-        return (struct time_key){.kind = address >> 63 ? CODE_IN_KERNEL : CODE_UNREAD};
-    struct time_key key = {.module = place.module->index + 1, .kind = CODE_UNREAD};
-    if (place.is_code)
-        key.kind = counter_site(counter, place_code(&place, address))->lacks_lines
-                       ? CODE_WITHOUT_LINES
-                       : CODE_WITH_LINES;
+        return (struct time_key){.kind = address >> 63 ? CODE_IN_KERNEL : CODE_PLAIN};
+    struct time_key key = {.module = place.module->index + 1, .kind = CODE_PLAIN};
+    if (place.is_code && counter_site(counter, place_code(&place, address))->lacks_lines)
+        key.kind = CODE_WITHOUT_LINES;
     return key;
 }
 

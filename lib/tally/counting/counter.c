@@ -38,6 +38,15 @@ static struct halves halves_of(const struct sample *sample, uint64_t weight) {
     return halves;
 }
 
+static bool is_first_in_observation(struct counter *counter, uint64_t tag) {
+    while (counter->last_observations.count <= tag_index(tag))
+        VECTOR_PUSH(&counter->last_observations, 0);
+    uint64_t *last = &counter->last_observations.items[tag_index(tag)];
+    bool is_first = *last != counter->observation && !counter->began_before;
+    *last = counter->observation;
+    return is_first;
+}
+
 // Attributes the sample to an address in code or to a bare tag, unless that has no line tables.
 void counter_attribute(struct counter *counter, uint64_t tagged_address) {
     if (tagged_address == ADDRESS_EXTERNAL || counter->is_attributed)
@@ -51,8 +60,8 @@ void counter_attribute(struct counter *counter, uint64_t tagged_address) {
     const struct sample *sample = counter->sample;
     counter->is_attributed = true;
     count_add(&site->samples, sample->repeats);
-    count_add(&site->observations,
-              sample->is_in_burst ? sample->tick.user_time != 0 : sample->repeats);
+    if (is_first_in_observation(counter, tag))
+        count_add(&site->observations, sample->repeats);
     halves_add(&site->halves, halves_of(sample, counter->weight));
     count_add(&site->branches, saturating_multiply(sample->branch_count, sample->repeats));
 }
@@ -202,9 +211,23 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
         count_stack(counter);
 }
 
+// Recordings of the first release have no ticks, so there a burst is known only by its time.
+static void number_observation(struct counter *counter, const struct sample *sample,
+                               bool starts_chunk) {
+    uint64_t burst =
+        sample->is_in_burst ? hash_combine(burst_of_time(sample->time), sample->tid) : 0;
+    if (burst && burst == counter->burst && !sample->tick.user_time && !starts_chunk)
+        return;
+    counter->observation++;
+    counter->burst = burst;
+    counter->began_before = burst && starts_chunk && !sample->tick.user_time;
+}
+
 void counter_count(struct counter *counter, struct sample_reader *reader) {
     locator_refresh(&counter->locator);
-    for (const struct sample *sample; (sample = sample_reader_next(reader));) {
+    bool starts_chunk = true;
+    for (const struct sample *sample; (sample = sample_reader_next(reader)); starts_chunk = false) {
+        number_observation(counter, sample, starts_chunk);
         enum sample_kind kind = kind_of(counter, sample);
         counter->sample = sample;
         counter->current =
@@ -230,6 +253,7 @@ void counter_deinit(struct counter *counter) {
     vector_deinit(&counter->untagged_branches);
     vector_deinit(&counter->untagged_callers);
     vector_deinit(&counter->tags);
+    vector_deinit(&counter->last_observations);
     vector_deinit(&counter->modules);
     operand_cache_deinit(&counter->operands);
 }

@@ -15,6 +15,13 @@ struct counter {
     uint64_t digest;  // of the samples, in any order
     uint64_t untimed; // samples that --time could not judge
 
+    // An observation is a burst, or a sample that is in none. They are numbered from 1, anew in each
+    // chunk, so that what is counted does not depend on which worker had the chunk before.
+    uint64_t observation;
+    uint64_t burst;                     // its identity, or 0
+    bool began_before;                  // in an earlier chunk, which has counted it
+    VECTOR(uint64_t) last_observations; // of each module, by the index of its tag
+
     // Of the sample in hand.
     const struct sample *sample;
     struct series *current;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "support/drop_reason.h"
-#include "support/origin.h"
 #include "support/split_half.h"
 #include "tally/counting/unwinder.h"
 
@@ -34,6 +33,8 @@ struct site {
 };
 
 DEFINE_MAP(site_counts, uint64_t, struct site, hash_u64, u64_equal);
+
+enum code_kind { CODE_PLAIN, CODE_WITHOUT_LINES, CODE_IN_KERNEL };
 
 struct time_key {
     uint32_t module; // its index + 1, or 0 for none
@@ -83,4 +84,5 @@ void series_list_deinit(struct series_list *list);
 static inline void access_total_add(struct access_total *total, struct access_total more) {
     count_add(&total->count, more.count);
     count_add(&total->latency, more.latency);
+    count_add(&total->observations, more.observations);
 }

@@ -54,10 +54,3 @@ bool image_has_shape(const struct binary_info *binary, const struct change *mapp
             return true;
     return false;
 }
-
-uint64_t image_code_at_offset(const struct binary_info *binary, uint64_t offset) {
-    VECTOR_FOR_EACH (segment, &binary->segments)
-        if (segment->executable && offset - segment->offset < segment->file_size)
-            return offset - segment->offset + segment->address;
-    return 0;
-}

@@ -6,6 +6,7 @@
 
 #include "binary/binary.h"
 #include "perf/recording.h"
+#include "support/machine.h"
 
 // False if the binary has no segment that `mapping` could be.
 bool image_find_bias(const struct binary_info *binary, const struct change *mapping,
@@ -17,11 +18,8 @@ bool image_explains(const struct binary_info *binary, uint64_t bias, const struc
 // Whether `mapping` has just the offset and size that loading the binary's code gives.
 bool image_has_shape(const struct binary_info *binary, const struct change *mapping);
 
-// The link-time address of the code at a file offset, or 0.
-uint64_t image_code_at_offset(const struct binary_info *binary, uint64_t offset);
-
 static inline uint64_t image_start(const struct binary_info *binary) {
-    return align_down(binary->segments.items[0].address, 4096);
+    return align_down(binary->segments.items[0].address, SMALL_PAGE);
 }
 
 static inline uint64_t image_end(const struct binary_info *binary) {

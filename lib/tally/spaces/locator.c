@@ -89,7 +89,7 @@ struct place locator_frame_place(struct locator *locator, const struct sample *s
         return place;
     uint64_t linked = 0;
     if (module->candidate)
-        linked = image_code_at_offset(binary_info(module->candidate->target.binary), address);
+        linked = binary_code_at_offset(binary_info(module->candidate->target.binary), address);
     return (struct place){address, 1, module, module->tag + linked - address, linked != 0};
 }
 

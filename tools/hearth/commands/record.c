@@ -47,11 +47,16 @@ static void print_details(const struct record_result *result) {
 
 static void print_verdict(const struct record_options *options,
                           const struct record_result *result) {
-    if (result->sufficiency.is_enough) {
+    if (result->coverage.sufficiency.is_enough) {
         fputs("enough for a good profile", stderr);
         return;
     }
-    double factor = ceil(result->sufficiency.shortfall);
+    if (result->coverage.lacks_line_tables) {
+        fputs("but the hot code has no line tables: build all of it with $(hearth flags --record)",
+              stderr);
+        return;
+    }
+    double factor = ceil(result->coverage.sufficiency.shortfall);
     double overhead = ceil(100 * options->overhead * factor);
     fprintf(stderr, "too few for a good profile: record %.0f times as long", factor);
     if (result->is_full)
