@@ -1,10 +1,13 @@
 #include "record/job.h"
 
+#include "record/clock.h"
+#include "record/process/proc.h"
 #include "support/io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -12,6 +15,7 @@
 #include <unistd.h>
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
+enum { FROM_WITNESS = 0x48525448 };
 
 // These go round the C library, which keeps two signals for its threads. The recorder has none.
 static void set_blocked(int how, const sigset_t *set, sigset_t *before) {
@@ -31,15 +35,40 @@ void signals_take_over(struct signal_state *before, sigset_t *awaited) {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
 }
 
-// Answers each signal number with whether that signal is pending, until the recorder goes.
-static _Noreturn void serve_as_witness(int socket) {
+static bool take_pending(int signal) {
+    sigset_t set = only(signal);
+    return sigtimedwait(&set, NULL, &(struct timespec){0}) == signal;
+}
+
+static bool is_stopped(pid_t pid) {
+    struct task_stat stat;
+    return proc_task_stat(pid, pid, &stat) && (stat.state == 'T' || stat.state == 't');
+}
+
+struct request {
+    int signal;    // to be told whether it is pending, or 0
+    pid_t command; // to be watched until the next request, or 0
+};
+
+// Whoever stopped the command alone will also continue it alone, and the recorder must follow.
+static void watch_command(pid_t command, pid_t recorder) {
+    enum { MILLISECONDS = 20 };
+    while (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, MILLISECONDS) == 0)
+        if (!is_stopped(command) && is_stopped(recorder))
+            sigqueue(recorder, SIGCONT, (union sigval){.sival_int = FROM_WITNESS});
+}
+
+// Serves requests until the recorder goes.
+static _Noreturn void serve_as_witness(int socket, pid_t recorder) {
     prctl(PR_SET_NAME, "signal-witness");
     dup2(socket, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
-    for (unsigned char signal; read(STDIN_FILENO, &signal, 1) == 1;) {
-        sigset_t set = only(signal);
-        bool was_pending = sigtimedwait(&set, NULL, &(struct timespec){0}) == signal;
-        send(STDIN_FILENO, &was_pending, 1, MSG_NOSIGNAL);
+    for (struct request request;
+         read(STDIN_FILENO, &request, sizeof(request)) == sizeof(request);) {
+        if (request.signal)
+            send(STDIN_FILENO, &(bool){take_pending(request.signal)}, 1, MSG_NOSIGNAL);
+        if (request.command)
+            watch_command(request.command, recorder);
     }
     _exit(0);
 }
@@ -53,21 +82,52 @@ static struct error *start_witness(struct job *job) {
     setsockopt(job->witness, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 1},
                sizeof(struct timeval));
     SCOPED(closep) int far_end = ends[1];
-    pid_t parent = fork();
+    pid_t recorder = getpid(), parent = fork();
     if (parent < 0)
         return error_errno("cannot start a process");
     if (parent == 0 && fork() == 0)
-        serve_as_witness(far_end);
+        serve_as_witness(far_end, recorder);
     if (parent == 0)
         _exit(0);
     waitpid(parent, NULL, 0);
     return NULL;
 }
 
-static bool was_sent_to_group(const struct job *job, unsigned char signal) {
+static bool ask_witness(const struct job *job, struct request request) {
+    return send(job->witness, &request, sizeof(request), MSG_NOSIGNAL) == sizeof(request);
+}
+
+static bool witness_got(const struct job *job, int signal) {
     bool was_pending;
-    return send(job->witness, &signal, 1, MSG_NOSIGNAL) == 1 &&
+    return ask_witness(job, (struct request){.signal = signal}) &&
            read(job->witness, &was_pending, 1) == 1 && was_pending;
+}
+
+// timeout(1) signals its child, and then at once its group. For the command alone the two would
+// merge, unless the signal is a real-time one, which is queued.
+static bool was_sent_to_group(const struct job *job, int signal) {
+    if (signal >= __SIGRTMIN)
+        return witness_got(job, signal);
+    nanosleep(&(struct timespec){.tv_nsec = 5L * MILLISECOND}, NULL);
+    if (!witness_got(job, signal))
+        return false;
+    if (signal != SIGCHLD)
+        take_pending(signal);
+    return true;
+}
+
+// While the recorder holds them too, the command's close would give no end of file, and free no
+// lock. The recorder's own descriptors are those that exec closes. It still needs standard error.
+static void close_inherited_files(void) {
+    SCOPED(vector_deinit) struct pid_list descriptors = {0};
+    proc_list(&descriptors, "/proc/self/fd");
+    SCOPED(closep) int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    VECTOR_FOR_EACH (fd, &descriptors) {
+        if (*fd == STDERR_FILENO || fcntl(*fd, F_GETFD) != 0)
+            continue;
+        if (*fd > STDERR_FILENO || dup2(nothing, *fd) < 0)
+            close(*fd);
+    }
 }
 
 static _Noreturn void become(char *const *command, const struct signal_state *signals, int report) {
@@ -106,6 +166,7 @@ struct error *job_start(struct job *job, char *const *command, const struct sign
         return error_new("cannot start a process: %s", strerror(code));
     if (read(report, &code, sizeof(code)) == sizeof(code))
         return explain_failed_exec(job, command[0], code);
+    close_inherited_files();
     return NULL;
 }
 
@@ -124,35 +185,28 @@ void job_note_change(struct job *job, const siginfo_t *change) {
 
 void job_relay(struct job *job, const siginfo_t *info) {
     int signal = info->si_signo;
-    if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU)
-        job->stop_request = signal;
-    if (signal == SIGCONT)
-        job->stop_request = 0;
-    if (was_sent_to_group(job, signal))
+    bool is_queued = info->si_code == SI_QUEUE;
+    if ((signal == SIGCONT && is_queued && info->si_value.sival_int == FROM_WITNESS) ||
+        was_sent_to_group(job, signal))
         return;
-    if (info->si_code == SI_QUEUE)
-        sigqueue(job->pid, signal, info->si_value);
-    else
-        kill(job->pid, signal);
-}
-
-static bool is_foreground_job(void) {
-    SCOPED(closep) int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return terminal >= 0 && tcgetpgrp(terminal) == getpid();
-}
-
-// Whoever else stopped the command alone will also continue it alone, and not the recorder.
-bool job_should_stop(const struct job *job) {
-    return job->stopped_by && (job->stop_request || is_foreground_job());
+    // What the command sends to its parent is meant for the recorder's.
+    bool is_upwards = (is_queued || info->si_code == SI_USER) && info->si_pid == job->pid;
+    pid_t target = is_upwards ? getppid() : job->pid;
+    if (target && is_queued)
+        sigqueue(target, signal, info->si_value);
+    else if (target)
+        kill(target, signal);
 }
 
 // The terminal's own signal may still be pending. Raising first makes one stop of the two.
 void job_stop(struct job *job) {
     sigset_t set = only(job->stopped_by);
+    ask_witness(job, (struct request){.command = job->pid});
     raise(job->stopped_by);
     set_blocked(SIG_UNBLOCK, &set, NULL);
     set_blocked(SIG_BLOCK, &set, NULL);
-    job->stopped_by = job->stop_request = 0;
+    ask_witness(job, (struct request){0});
+    job->stopped_by = 0;
 }
 
 void job_exit_like(int status) {

@@ -20,9 +20,8 @@ void signals_take_over(struct signal_state *before, sigset_t *awaited);
 
 struct job {
     pid_t pid;
-    int witness;      // a socket
-    int stop_request; // the signal that asked the recorder to stop, or 0
-    int stopped_by;   // the signal that stopped the command, or 0
+    int witness;    // a socket
+    int stopped_by; // the signal that stopped the command, or 0
     bool has_ended;
     int status; // as from waitpid, once it has ended
 };
@@ -38,8 +37,7 @@ void job_note_change(struct job *job, const siginfo_t *change);
 // Takes in a signal that the recorder got.
 void job_relay(struct job *job, const siginfo_t *info);
 
-// Whether the shell now expects the whole job to stop. If so, job_stop returns when it goes on.
-bool job_should_stop(const struct job *job);
+// Stops the recorder as the command was stopped, for its parent to see. Returns when either goes on.
 void job_stop(struct job *job);
 
 // Ends the recorder in the way that the command ended.

@@ -251,7 +251,7 @@ static void run(struct recorder *recorder) {
             handle_children(recorder); // waiting for a stop takes SIGCHLD
             next_round = now + pacer_next_delay(&recorder->pacer);
         }
-        if (job_should_stop(&recorder->job))
+        if (recorder->job.stopped_by)
             job_stop(&recorder->job);
         else if (!recorder->job.has_ended)
             handle_signal(recorder, min_u64(min_u64(next_round, end), now + LONGEST_SLEEP));

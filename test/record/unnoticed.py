@@ -86,3 +86,30 @@ if shell == 0:
     act_as_shell(terminal, os.ttyname(far_end))
     os._exit(0)
 same(os.waitpid(shell, 0)[1], 0)
+
+# What the command closes is closed, although the recorder inherited it too.
+reader, writer = os.pipe()
+recorder = subprocess.Popen([*RECORD, "bash", "-c", f"exec >&- {writer}>&-; read -r line"],
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[writer])
+os.close(writer)
+same((recorder.stdout.read(), os.read(reader, 1)), (b"", b""))
+recorder.communicate(b"\n")
+same(recorder.returncode, 0)
+
+# A signal to its parent reaches the recorder's, and does not come back.
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+recorder = subprocess.Popen([*RECORD, "sh", "-c", "kill -USR1 $PPID; read line"],
+                            stdin=subprocess.PIPE,
+                            preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, []))
+assert signal.sigtimedwait([signal.SIGUSR1], 60)
+recorder.communicate(b"\n")
+same(recorder.returncode, 0)
+
+# With no terminal, the parent still sees a stop, and either process can be continued.
+for through_recorder in True, False:
+    recorder = subprocess.Popen([*RECORD, "sh", "-c", "echo $$; kill -STOP $$; exit 7"],
+                                stdout=subprocess.PIPE)
+    pid = int(recorder.stdout.readline())
+    same(os.WSTOPSIG(os.waitpid(recorder.pid, os.WUNTRACED)[1]), signal.SIGSTOP)
+    os.kill(recorder.pid if through_recorder else pid, signal.SIGCONT)
+    same(recorder.wait(), 7)
