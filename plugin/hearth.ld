@@ -23,20 +23,18 @@ SECTIONS {
   }
 } INSERT BEFORE .got;
 
-/* Hot variables meet where the file's bytes end, so a few of both kinds share a page. If there are
-   more, each kind starts a page, so that its hottest take as few as they can. */
+/* Programs find their variables by _edata, __bss_start and _end, so each kind stays within its own
+   bounds. Each hot section starts a page, so that its hottest take as few as they can. */
 SECTIONS {
   .data.unlikely : { *(.data.unlikely.0.*) }
-  .data.hot : ALIGN(4096) { *(SORT_BY_NAME(.data.hot.[0-9]*)) }
-  .bss.hot : ALIGN(64) {
-    . = ALIGN(SIZEOF(.data.hot) > 4096 ? 4096 : 1);
-    *(SORT_BY_NAME(.bss.hot.[0-9]*))
-    /* A collector that scans up to _edata and on from __bss_start must not miss these. */
-    PROVIDE(_edata = .);
+  .data.hot : ALIGN(4096) {
+    *(SORT_BY_NAME(.data.hot.[0-9]*))
+    PROVIDE(_edata = .); /* GNU ld would put it before these */
     PROVIDE(edata = .);
   }
 } INSERT BEFORE .bss;
 
 SECTIONS {
+  .bss.hot : ALIGN(4096) { *(SORT_BY_NAME(.bss.hot.[0-9]*)) }
   .bss.unlikely : { *(.bss.unlikely.0.*) }
 } INSERT AFTER .bss;

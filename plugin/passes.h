@@ -25,6 +25,8 @@ bool is_instrumented(LLVMModuleRef module);
 // Lets LLVM find the samples of functions that the compiler made, such as OpenMP's regions.
 void name_outlined_functions(LLVMModuleRef module, const struct plan *plan);
 
+void exempt_functions_without_lines(LLVMModuleRef module, const struct plan *plan);
+
 // Notes in the object file which functions of the profile it holds.
 void mark_profiled_functions(LLVMModuleRef module, const struct plan *plan);
 

@@ -94,7 +94,8 @@ struct DropProfileSummary : PassInfoMixin<DropProfileSummary> {
 void add_first(ModulePassManager &passes, OptimizationLevel level) {
     passes.addPass(HearthPass{annotate_virtual_calls});
     if (level != OptimizationLevel::O0 && !profile_path.empty())
-        passes.addPass(HearthPass{name_outlined_functions, mark_profiled_functions});
+        passes.addPass(HearthPass{exempt_functions_without_lines, name_outlined_functions,
+                                  mark_profiled_functions});
 }
 
 #if LLVM_VERSION_MAJOR >= 20

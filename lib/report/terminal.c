@@ -309,7 +309,7 @@ static void print_staleness(const struct printer *printer) {
                                                   : "a new build, as far as the profile knows");
     print_match(printer, json_member(view, "code"), "code's counts still match");
     json_object *applied = json_member(view, "applied");
-    if (applied &&
+    if (json_count(applied, "matching") &&
         json_count(applied, "matching") == json_count(json_member(view, "code"), "matching"))
         print_line(printer, "  the build applied the profile to all that matches");
     else if (applied)

@@ -4,6 +4,8 @@
 #include "ir.h"
 #include "passes.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static const char policy[] = "sample-profile-suffix-elision-policy";
 
 void name_outlined_functions(LLVMModuleRef module, const struct plan *plan) {
@@ -11,4 +13,13 @@ void name_outlined_functions(LLVMModuleRef module, const struct plan *plan) {
     FOR_EACH_FUNCTION (function, module)
         if (has_attribute(function, USES_PROFILE) && !has_attribute(function, policy))
             LLVMAddTargetDependentFunctionAttr(function, policy, "selected");
+}
+
+// Samples cannot be matched to a `nodebug` function. LLVM would warn of that, and -Werror fail.
+void exempt_functions_without_lines(LLVMModuleRef module, const struct plan *plan) {
+    (void)plan;
+    FOR_EACH_FUNCTION (function, module)
+        if (!LLVMGetSubprogram(function))
+            LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, USES_PROFILE,
+                                             strlen(USES_PROFILE));
 }

@@ -33,7 +33,12 @@ same(shares(), (0, 0))
 clang("app", "main.c", "step.c")
 print(hearth("show", "app.prof", "--binary", "app", status=1)[1])
 # CHECK:      error: app: no line tables
-# CHECK-NEXT: hint: {{.*}}build it with $(hearth flags PROFILE), or with -g
+# CHECK-NEXT: hint: {{.*}}build it with $(hearth flags PROFILE) and optimisation, or with -g
 clang("app", "-g", "main.c", "step.c")
 print(hearth("show", "app.prof", "--binary", "app")[0])
 # CHECK: built without Hearth's plugin, so the profile may not have been applied
+
+# A function that has lost its lines cannot take its samples, which is no reason to fail the build.
+save("bare.c", "__attribute__((nodebug)) void step(void) {}")
+clang("app", *flags("app.prof"), "-Werror", "main.c", "bare.c")
+same(shares()[1], 0.25)

@@ -45,7 +45,7 @@ static struct error *check_comparable(struct binary *binary) {
     }
     free(TAKE(err->hint));
     return error_hint(err, "nor was it built with Hearth's plugin, which would have left a record; "
-                           "build it with $(hearth flags PROFILE), or with -g");
+                           "build it with $(hearth flags PROFILE) and optimisation, or with -g");
 }
 
 struct error *viewing_gather(const struct viewing *viewing, const char *profile_path,

@@ -97,12 +97,13 @@ static struct profile_match match_code(const struct profile *profile,
     return match;
 }
 
-// What has no name cannot be looked for in another build, and is left out.
+// What has no name cannot be looked for in another build, and is left out. Only debug information
+// says where literals are.
 static struct profile_match match_data(const struct profile *profile,
-                                       const struct object_index *objects) {
+                                       const struct object_index *objects, bool has_literals) {
     SCOPED(u64_map_deinit) struct u64_map counts = {0}, unnamed = {0};
     TABLE_FOR_EACH (object, &profile->tables, objects)
-        if (object->kind == OBJECT_UNNAMED)
+        if (object->kind == OBJECT_UNNAMED || (object->kind == OBJECT_LITERAL && !has_literals))
             u64_map_slot(&unnamed, object->object.id);
     TABLE_FOR_EACH (access, &profile->tables, accesses)
         if (!u64_map_find(&unnamed, access->object.id))
@@ -139,7 +140,7 @@ struct staleness staleness_of(const struct profile *profile, struct binary *bina
     struct staleness staleness = {
         .is_recorded_build = was_recorded(profile, binary),
         .code = match_code(profile, no_lines && marks ? marks : code),
-        .data = match_data(profile, objects),
+        .data = match_data(profile, objects, !no_lines),
         .has_marks = marks,
     };
     double total = (double)staleness.code.total, matching = (double)staleness.code.matching;
