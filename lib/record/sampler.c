@@ -152,10 +152,10 @@ static void write_mappings(struct sampler *sampler, struct stamp stamp) {
             code = mapping_find_original(sampler->memory, code);
             file = mapping_open(&code, stamp.tid);
         }
-        perf_write_mapping(sampler->writer, stamp,
-                           &(struct code_mapping){code.start, code.end, code.offset,
-                                                  code.protection, code.path,
-                                                  file ? file->build_id : (struct build_id){.size = 0}});
+        perf_write_mapping(
+            sampler->writer, stamp,
+            &(struct code_mapping){code.start, code.end, code.offset, code.protection, code.path,
+                                   file ? file->build_id : (struct build_id){.size = 0}});
         mapping->file = coverage_file(&sampler->coverage, code.path, file);
         mapping->to_file_offset = code.offset - code.start;
     }

@@ -10,7 +10,7 @@ enum side { SIDE_FRONT, SIDE_BACK };
 
 // Code generation decides late whether a variable is zero-filled, so both kinds are padded.
 static void add_boundaries(const struct member *member, enum side side, enum naming naming,
-                       struct values *boundaries) {
+                           struct values *boundaries) {
     LLVMModuleRef module = LLVMGetGlobalParent(member->global);
     LLVMTypeRef nothing = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
     const char *const kinds[] = {".data", ".bss"};

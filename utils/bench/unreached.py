@@ -33,8 +33,8 @@ def main() -> None:
                                            ("plain", "recorded", "optimised", "app.prof"))
     print_row("Speed-up", *KERNELS)
     print_row(*["---"] * (1 + len(KERNELS)))
-    for label, lto in ("no LTO", []), ("ThinLTO", ["-flto=thin"]):
-        compiler: list[str | Path] = ["clang-22", "-O2", "-fuse-ld=lld", *lto, SOURCE,
+    for label, lto in {"no LTO": "-fno-lto", "ThinLTO": "-flto=thin"}.items():
+        compiler: list[str | Path] = ["clang-22", "-O2", "-fuse-ld=lld", lto, SOURCE,
                                       folder / "train.c"]
         run(*compiler, "-o", plain)
         run(*compiler, *hearth_flags("--record"), "-o", recorded)

@@ -223,9 +223,7 @@ void group_counts(struct generator *generator, struct raw_profile *raw) {
         raw_profile_sort(raw);
         return;
     }
-    struct raw_group *group = VECTOR_APPEND(&raw->groups);
-    VECTOR_FOR_EACH (range, &execution->ranges)
-        VECTOR_PUSH(&group->ranges, *range);
-    VECTOR_FOR_EACH (branch, &execution->branches)
-        VECTOR_PUSH(&group->branches, *branch);
+    raw->borrows_spans = true;
+    VECTOR_PUSH(&raw->groups,
+                (struct raw_group){.ranges = execution->ranges, .branches = execution->branches});
 }

@@ -37,9 +37,9 @@ struct raw_group *raw_group_of_stack(struct raw_profile *raw, struct call_stack 
 }
 
 void raw_profile_deinit(struct raw_profile *raw) {
-    VECTOR_FOR_EACH (group, &raw->groups) {
-        vector_deinit(&group->ranges);
-        vector_deinit(&group->branches);
+    for (size_t i = 0; i < raw->groups.count && !raw->borrows_spans; i++) {
+        vector_deinit(&raw->groups.items[i].ranges);
+        vector_deinit(&raw->groups.items[i].branches);
     }
     vector_deinit(&raw->groups);
     group_index_deinit(&raw->index);

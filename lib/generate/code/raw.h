@@ -24,6 +24,7 @@ enum raw_kind { RAW_FLAT, RAW_BY_CONTEXT, RAW_BY_STACK };
 // All zero is empty. The names in contexts are those of the profile that it is made for.
 struct raw_profile {
     enum raw_kind kind;
+    bool borrows_spans; // from an execution
     VECTOR(struct raw_group) groups;
     struct group_index index;
     struct arena arena;

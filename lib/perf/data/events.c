@@ -106,29 +106,6 @@ void perf_name_event(struct recording *recording, uint64_t id, struct text name)
         perf_set_event_name(recording, *index, name);
 }
 
-// perf makes all events keep their ID in the same place, so the first one's attribute finds it.
-uint32_t perf_sample_event(const struct perf_reader *perf, struct cursor body) {
-    if (perf->attrs.count <= 1)
-        return perf->attrs.count ? 0 : EVENT_UNKNOWN;
-    uint64_t type = perf->attrs.items[0].sample_type;
-    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || !perf->attr_by_id.count)
-        return 0;
-    if (!(type & PERF_SAMPLE_IDENTIFIER))
-        cursor_skip(&body, fields_size(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                                                 PERF_SAMPLE_ADDR));
-    uint64_t id = cursor_u64(&body);
-    const uint64_t *index = u64_map_find(&perf->attr_by_id, id);
-    if (index)
-        return (uint32_t)*index;
-    return id ? EVENT_UNKNOWN : 0;
-}
-
-uint64_t perf_sample_time(const struct event_attr *attr, struct cursor body) {
-    cursor_skip(&body, fields_size(attr->sample_type,
-                                   PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID));
-    return cursor_u64(&body);
-}
-
 static uint64_t read_from_end(struct cursor body, size_t distance) {
     cursor_skip(&body, cursor_left(&body) - distance);
     return cursor_u64(&body);

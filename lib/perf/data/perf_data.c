@@ -33,19 +33,21 @@ static struct stream *current_stream(const struct recording *recording) {
     return perf->part ? perf->part : recording->stream;
 }
 
-static void add_sample(struct perf_reader *perf, struct chunk *chunk, size_t offset,
-                       struct record record) {
-    struct cursor body = record.body;
-    struct sample_ref ref = {(uint32_t)offset, perf_sample_event(perf, body), perf->record_count};
+static struct cursor body_of(const struct perf_reader *perf, struct text record) {
+    return perf_cursor(perf, record.data + RECORD_HEADER_SIZE, record.size - RECORD_HEADER_SIZE);
+}
+
+static void add_sample(struct perf_reader *perf, struct chunk *chunk, struct text record) {
+    struct sample_ref ref = {(uint32_t)(record.data - chunk->bytes.items),
+                             perf_sample_event(perf, body_of(perf, record)), perf->record_count};
+    const struct event_attr *attr =
+        ref.event == EVENT_UNKNOWN ? NULL : &perf->attrs.items[ref.event];
     if (perf->is_timed)
-        ref.order =
-            ref.event == EVENT_UNKNOWN ? 0 : perf_sample_time(&perf->attrs.items[ref.event], body);
+        ref.order = attr ? perf_sample_time(attr, body_of(perf, record)) : 0;
     perf->attrs_frozen = true;
     uint64_t cookie;
-    if (perf->deferred && ref.event != EVENT_UNKNOWN &&
-        perf_sample_cookie(&perf->attrs.items[ref.event], body, &cookie))
-        deferred_add_sample(perf->deferred, cookie,
-                            (struct text){chunk->bytes.items + offset, record.size}, ref);
+    if (perf->deferred && attr && perf_sample_cookie(attr, body_of(perf, record), &cookie))
+        deferred_add_sample(perf->deferred, cookie, record, ref);
     else
         chunk_add_sample(chunk, ref);
 }
@@ -138,6 +140,18 @@ static struct error *inflate_record(struct perf_reader *perf, struct record reco
     return NULL;
 }
 
+// Moves `*offset` past the record's trailer, if it has one.
+static struct error *read_other_record(struct recording *recording, struct text bytes,
+                                       uint64_t *offset, bool is_inflated) {
+    struct cursor rest = perf_cursor(recording->reader, bytes.data, bytes.size);
+    struct record record = record_read(&rest);
+    if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)
+        return is_inflated ? NULL : inflate_record(recording->reader, record);
+    TRY(read_sideband_record(recording, record));
+    *offset += is_inflated ? 0 : min_u64(trailer_size(recording, record), INT64_MAX / 2);
+    return NULL;
+}
+
 // Goes through the whole records in the chunk from `*offset` on. With a trailer, `*offset` can end
 // up beyond the chunk.
 static struct error *frame_records(struct recording *recording, struct chunk *chunk,
@@ -147,24 +161,22 @@ static struct error *frame_records(struct recording *recording, struct chunk *ch
         // A few kilobytes can unpack to many megabytes, so the rest waits for the next chunk.
         if (!is_inflated && (perf->has_backlog = perf->partial_inflated.count >= CHUNK_SIZE))
             break;
-        struct cursor rest =
-            perf_cursor(perf, chunk->bytes.items + *offset, chunk->bytes.count - *offset);
-        struct record record = record_read(&rest);
-        if (record.size < RECORD_HEADER_SIZE)
+        // Samples skip record_read, whose result is slow to copy, since one thread frames them all.
+        struct text bytes = {chunk->bytes.items + *offset, RECORD_HEADER_SIZE};
+        struct cursor header = perf_cursor(perf, bytes.data, bytes.size);
+        uint32_t type = cursor_u32(&header);
+        cursor_u16(&header); // misc
+        bytes.size = cursor_u16(&header);
+        if (bytes.size < RECORD_HEADER_SIZE)
             return damage_error("a record is smaller than its own header");
-        if (rest.overrun)
+        if (bytes.size > chunk->bytes.count - *offset)
             break;
         perf->record_count++;
-        uint64_t trailer = 0;
-        if (record.type == PERF_RECORD_SAMPLE) {
-            add_sample(perf, chunk, *offset, record);
-        } else if (record.type != RECORD_COMPRESSED && record.type != RECORD_COMPRESSED2) {
-            TRY(read_sideband_record(recording, record));
-            trailer = is_inflated ? 0 : min_u64(trailer_size(recording, record), INT64_MAX / 2);
-        } else if (!is_inflated) {
-            TRY(inflate_record(perf, record));
-        }
-        *offset += record.size + trailer;
+        *offset += bytes.size;
+        if (type == PERF_RECORD_SAMPLE)
+            add_sample(perf, chunk, bytes);
+        else
+            TRY(read_other_record(recording, bytes, offset, is_inflated));
     }
     return NULL;
 }

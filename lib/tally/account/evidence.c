@@ -41,6 +41,20 @@ static char *name_place(const struct reading *reading, struct time_key key) {
     return xasprintf("%s%s", path_base(module->path), is_other_build ? " (another build)" : "");
 }
 
+static void add_series_times(const struct reading *reading, const struct series *series,
+                             struct time_counts *sums) {
+    bool has_ticks = series->tick_times.count;
+    const struct time_counts *times = has_ticks ? &series->tick_times : &series->times;
+    MAP_FOR_EACH (entry, times)
+        count_add(time_counts_slot(sums, entry->key), entry->value);
+    if (has_ticks)
+        return;
+    MAP_FOR_EACH (site, &series->sites) {
+        struct time_key key = {reading_module(reading, site->key)->index + 1, CODE_PLAIN};
+        count_add(time_counts_slot(sums, key), site->value.time);
+    }
+}
+
 static void add_times(const struct reading *reading, struct times_spent *times) {
     SCOPED(time_counts_deinit) struct time_counts sums = {0};
     uint64_t samples = 0, total = 0;
@@ -49,13 +63,10 @@ static void add_times(const struct reading *reading, struct times_spent *times) 
         if (reading->uses.items[i] != SERIES_CODE && reading->uses.items[i] != SERIES_NO_BRANCHES)
             continue;
         count_add(&samples, series->weighed);
-        const struct time_counts *counts =
-            series->tick_times.count ? &series->tick_times : &series->times;
-        MAP_FOR_EACH (entry, counts) {
-            count_add(time_counts_slot(&sums, entry->key), entry->value);
-            count_add(&total, entry->value);
-        }
+        add_series_times(reading, series, &sums);
     }
+    MAP_FOR_EACH (entry, &sums)
+        count_add(&total, entry->value);
     MAP_FOR_EACH (entry, &sums) {
         uint64_t amount = in_parts(entry->value, (double)samples / (double)max_u64(total, 1));
         if (amount)

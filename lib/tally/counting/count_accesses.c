@@ -67,7 +67,7 @@ static uint64_t count_access(struct counter *counter, const struct access *acces
     if (total->last_observation != counter->observation)
         count_add(&total->observations, counter->sample->repeats);
     total->last_observation = counter->observation;
-    counter_attribute(counter, tag_of(key.address));
+    counter_attribute(counter, tag_of(key.address), false);
     return key.address;
 }
 

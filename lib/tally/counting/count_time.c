@@ -12,7 +12,8 @@ static struct time_key time_key_at(struct counter *counter, struct place place, 
 
 // A burst's samples follow the program for a fixed number of instructions and stop at the kernel,
 // so only its tick is a fair sample of time.
-static void count_tick(struct counter *counter, const struct tick *tick) {
+void count_tick(struct counter *counter) {
+    const struct tick *tick = &counter->sample->tick;
     struct time_counts *times = &counter->current->tick_times;
     struct time_key key =
         time_key_at(counter, *locator_place(&counter->locator, tick->ip), tick->ip);
@@ -23,8 +24,6 @@ static void count_tick(struct counter *counter, const struct tick *tick) {
 
 void count_time(struct counter *counter) {
     const struct sample *sample = counter->sample;
-    if (sample->tick.user_time)
-        count_tick(counter, &sample->tick);
     struct time_key key = {.kind = CODE_IN_KERNEL};
     if (!sample->in_kernel)
         key = time_key_at(counter, locator_sample_place(&counter->locator, sample),

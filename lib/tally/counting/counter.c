@@ -48,7 +48,7 @@ static bool is_first_in_observation(struct counter *counter, uint64_t tag) {
 }
 
 // Attributes the sample to an address in code or to a bare tag, unless that has no line tables.
-void counter_attribute(struct counter *counter, uint64_t tagged_address) {
+void counter_attribute(struct counter *counter, uint64_t tagged_address, bool is_where_it_was) {
     if (tagged_address == ADDRESS_EXTERNAL || counter->is_attributed)
         return;
     uint64_t tag = tag_of(tagged_address);
@@ -60,6 +60,11 @@ void counter_attribute(struct counter *counter, uint64_t tagged_address) {
     const struct sample *sample = counter->sample;
     counter->is_attributed = true;
     count_add(&site->samples, sample->repeats);
+    if (is_where_it_was &&
+        !sample->in_kernel) { // the usual case, which count_time would look up again
+        count_add(&site->time, counter->weight);
+        counter->is_timed = true;
+    }
     if (is_first_in_observation(counter, tag))
         count_add(&site->observations, sample->repeats);
     halves_add(&site->halves, halves_of(sample, counter->weight));
@@ -111,8 +116,8 @@ static void count_branches(struct counter *counter) {
     if (counter->current->steps.count > MOST_CACHED_STEPS)
         prefetch_steps(counter);
     for (size_t i = 0; i < sample->branch_count && !counter->is_attributed; i++) {
-        counter_attribute(counter, counter->branches.items[i].to);
-        counter_attribute(counter, counter->branches.items[i].from);
+        counter_attribute(counter, counter->branches.items[i].to, i == 0);
+        counter_attribute(counter, counter->branches.items[i].from, false);
     }
     if (!counter->tag)
         return;
@@ -190,21 +195,24 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     counter->tag = 0;
     counter->is_attributed = false;
 
-    if (!quirks->only_branch_stacks)
-        count_time(counter);
+    counter->is_timed = quirks->only_branch_stacks;
     tag_callers(counter);
     if (kind == SAMPLE_BRANCHES) {
         count_branches(counter);
     } else if (!sample->in_kernel) {
         struct place place = locator_sample_place(&counter->locator, sample);
         uint64_t ip = place_code(&place, sample_address(sample));
-        counter_attribute(counter, ip);
+        counter_attribute(counter, ip, true);
         if (kind == SAMPLE_TIMER && sample->register_mask && ip != ADDRESS_EXTERNAL &&
             !quirks->only_branch_stacks)
             count_accesses_from_registers(counter, ip);
     }
     if (counter->takes_data && sample->access_count)
         count_accesses(counter);
+    if (sample->tick.user_time)
+        count_tick(counter);
+    if (!counter->is_timed)
+        count_time(counter);
     if (!counter->is_attributed)
         drop_unattributed_sample(counter);
     else if (sample->caller_count && !quirks->only_branch_stacks)

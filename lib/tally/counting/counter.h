@@ -27,7 +27,7 @@ struct counter {
     struct series *current;
     uint64_t weight;
     uint64_t tag; // of the first module that it was found in, or 0
-    bool is_attributed;
+    bool is_attributed, is_timed;
     VECTOR(struct branch) branches;
     VECTOR(uint64_t) callers;
 
@@ -44,7 +44,8 @@ void counter_deinit(struct counter *counter);
 // What the parts of the counter share.
 const struct module *counter_module(struct counter *counter, uint64_t tagged_address);
 struct site *counter_site(struct counter *counter, uint64_t tagged_address);
-void counter_attribute(struct counter *counter, uint64_t tagged_address);
+void counter_attribute(struct counter *counter, uint64_t tagged_address, bool is_where_it_was);
+void count_tick(struct counter *counter);
 void count_time(struct counter *counter);
 void count_accesses(struct counter *counter);
 void count_accesses_from_registers(struct counter *counter, uint64_t tagged_ip);

@@ -24,6 +24,7 @@ static void absorb_account(struct series *into, const struct series *from) {
         struct site *site = site_counts_slot(&into->sites, entry->key);
         count_add(&site->samples, entry->value.samples);
         count_add(&site->observations, entry->value.observations);
+        count_add(&site->time, entry->value.time);
         halves_add(&site->halves, entry->value.halves);
         count_add(&site->branches, entry->value.branches);
     }

@@ -29,6 +29,7 @@ DEFINE_MAP(step_counts, struct step, uint64_t, step_hash, step_equal);
 struct site {
     uint64_t samples, branches, observations;
     struct halves halves; // of its weight
+    uint64_t time;        // the weight of the samples that found the thread just here
     bool is_known, lacks_lines;
 };
 
@@ -57,7 +58,8 @@ struct series {
     uint64_t dropped[DROP_REASON_COUNT];
     struct module_drop_counts module_drops; // dropped too, but in a known module
     struct site_counts sites;
-    struct time_counts times, tick_times; // by the samples, and by the recorder's ticks
+    struct time_counts times,
+        tick_times; // of samples that no site has timed, and of the recorder's ticks
 
     struct step_counts steps;
     struct data_counts data; // the `ip` of traffic is always tagged, if only with a bare tag
