@@ -189,13 +189,10 @@ void job_relay(struct job *job, const siginfo_t *info) {
     if ((signal == SIGCONT && is_queued && info->si_value.sival_int == FROM_WITNESS) ||
         was_sent_to_group(job, signal))
         return;
-    // What the command sends to its parent is meant for the recorder's.
-    bool is_upwards = (is_queued || info->si_code == SI_USER) && info->si_pid == job->pid;
-    pid_t target = is_upwards ? getppid() : job->pid;
-    if (target && is_queued)
-        sigqueue(target, signal, info->si_value);
-    else if (target)
-        kill(target, signal);
+    if (is_queued)
+        sigqueue(job->pid, signal, info->si_value);
+    else
+        kill(job->pid, signal);
 }
 
 // The terminal's own signal may still be pending. Raising first makes one stop of the two.

@@ -96,15 +96,6 @@ same((recorder.stdout.read(), os.read(reader, 1)), (b"", b""))
 recorder.communicate(b"\n")
 same(recorder.returncode, 0)
 
-# A signal to its parent reaches the recorder's, and does not come back.
-signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
-recorder = subprocess.Popen([*RECORD, "sh", "-c", "kill -USR1 $PPID; read line"],
-                            stdin=subprocess.PIPE,
-                            preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, []))
-assert signal.sigtimedwait([signal.SIGUSR1], 60)
-recorder.communicate(b"\n")
-same(recorder.returncode, 0)
-
 # With no terminal, the parent still sees a stop, and either process can be continued.
 for through_recorder in True, False:
     recorder = subprocess.Popen([*RECORD, "sh", "-c", "echo $$; kill -STOP $$; exit 7"],
