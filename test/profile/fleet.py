@@ -25,10 +25,11 @@ same({row["name"]: row["head"] for row in show("app.prof")["functions"]}["alpha"
 hearth("merge", *glob.glob("level-0/*.prof"), "-o", "flat.prof")
 same(load("app.prof"), load("flat.prof"))
 
-# Two hosts, for which a shell in another folder stands in.
-os.mkdir("remote")
-os.chmod(save("enter", '#!/bin/sh\nshift\n[ "$1" != -- ] || shift\n'
-                       f'cd "{os.getcwd()}/remote" && echo "$*" >>../log && exec sh -c "$*"\n'),
+# Two hosts, for each of which a shell in another folder stands in.
+os.mkdir("one")
+os.mkdir("two")
+os.chmod(save("enter", '#!/bin/sh\nhost=$1\nshift\n[ "$1" != -- ] || shift\n'
+                       f'cd "{os.getcwd()}/$host" && echo "$*" >>../log && exec sh -c "$*"\n'),
          0o755)
 save("hosts", "".join(f"1/{os.getcwd()}/enter {host}\n" for host in ("one", "two")))
 os.remove("app.prof")
