@@ -45,6 +45,12 @@ hearth("convert", "perf.data", "--binary", "libleaves.so", "-o", "library.prof")
 hearth("merge", "out.prof", "library.prof", "-o", "both.prof")
 same(shares("both.prof"), EXPECTED)
 
+# It is the sampled instruction that counts, even if the latest branch led elsewhere.
+recording = Recording(Event("cycles", BRANCH_STACK))
+recording.load(app).call("alpha")
+convert(recording.write("perf.data"))
+same(shares(), {"app": 1})
+
 # Every burst here passes through the program, but it is the ticks that say where the time went.
 recording = Recording(Event("cpu-clock", BRANCH_STACK | RAW))
 process, shared = recording.load(app), recording.load(library, bias=0x7f0000100000)

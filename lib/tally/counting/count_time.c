@@ -25,7 +25,10 @@ void count_tick(struct counter *counter) {
 void count_time(struct counter *counter) {
     const struct sample *sample = counter->sample;
     struct time_key key = {.kind = CODE_IN_KERNEL};
-    if (!sample->in_kernel)
+    struct place place = *locator_place(&counter->locator, sample->ip);
+    if (!sample->in_kernel && sample->branch_count && place.module)
+        key = time_key_at(counter, place, sample->ip);
+    else if (!sample->in_kernel) // text may lack the instruction, or give it as an offset
         key = time_key_at(counter, locator_sample_place(&counter->locator, sample),
                           sample_address(sample));
     count_add(time_counts_slot(&counter->current->times, key), counter->weight);
