@@ -59,6 +59,9 @@ enum origin emulator_load(struct emulator *emulator, struct memory *memory);
 void emulator_load_sampled(struct emulator *emulator, struct memory *memory,
                            const uint64_t *registers, uint64_t thread_pointer);
 
+// Whether the loaded thread has just come back from a system call, and has run nothing since.
+bool emulator_follows_system_call(const struct emulator *emulator);
+
 // After STOP_UNKNOWN_REGISTER, takes the missing registers from the thread, which must now be in a
 // ptrace stop. False if it has run since the sample.
 bool emulator_complete(struct emulator *emulator);

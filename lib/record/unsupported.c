@@ -33,6 +33,10 @@ void emulator_load_sampled(struct emulator *emulator, struct memory *memory,
     abort();
 }
 
+bool emulator_follows_system_call(const struct emulator *emulator) {
+    abort();
+}
+
 bool emulator_complete(struct emulator *emulator) {
     abort();
 }

@@ -1,6 +1,7 @@
 // RUN: %unit/record
 #include "record/clock.h"
 #include "record/host/host.h"
+#include "record/machine.h"
 #include "record/pacer.h"
 #include "record/process/activity.h"
 #include "record/process/memory.h"
@@ -105,8 +106,30 @@ UNIT_TEST(an_idle_thread_is_looked_at_less_and_less) {
     waitpid(child, NULL, 0);
 }
 
+UNIT_TEST(a_tick_at_the_return_from_a_system_call_is_told_from_a_jump) {
+    enum { PERF_CX = 2, PERF_IP = 8 };
+    static const uint8_t code[] = {0x0f, 0x05, 0x90, 0x90, 0x90}; // syscall, and three nops
+    if (strcmp(host_machine.name, "x86_64") != 0)
+        skip();
+    SCOPED(mappings_deinit) struct mappings mappings = {0};
+    SCOPED(memory_destroyp) struct memory *memory = memory_create();
+    struct emulator *emulator = NULL;
+    mappings_read(&mappings, getpid());
+    assert_int_equal(memory_open(memory, getpid(), &mappings), 0);
+    assert_null(emulator_create(&emulator));
+    for (unsigned ip = 2; ip <= 4; ip += 2)
+        for (unsigned rcx = 2; rcx <= 4; rcx += 2) {
+            uint64_t registers[32] = {[PERF_CX] = (uintptr_t)&code[rcx],
+                                      [PERF_IP] = (uintptr_t)&code[ip]};
+            emulator_load_sampled(emulator, memory, registers, 0);
+            assert_int_equal(emulator_follows_system_call(emulator), ip == 2 && rcx == 2);
+        }
+    emulator_destroy(emulator);
+}
+
 UNIT_MAIN(cmocka_unit_test(advises_hardware_then_look_ahead_then_a_timer),
           cmocka_unit_test(paces_rounds_to_their_cost_with_jitter),
           cmocka_unit_test(a_view_keeps_writes_to_itself),
           cmocka_unit_test(a_view_never_reads_a_device),
+          cmocka_unit_test(a_tick_at_the_return_from_a_system_call_is_told_from_a_jump),
           cmocka_unit_test(an_idle_thread_is_looked_at_less_and_less))

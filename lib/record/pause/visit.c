@@ -100,6 +100,9 @@ static void look_ahead_from_tick(struct visitor *visitor, const struct timer_new
     memory_reset(sampler->memory);
     emulator_load_sampled(sampler->emulator, sampler->memory, news->registers,
                           find_thread_pointer(sampler->memory, thread->thread_pointer));
+    // The kernel returns with interrupts off, so ticks that were due there pile up on this one spot.
+    if (emulator_follows_system_call(sampler->emulator))
+        return;
     sampler->watch = thread->timer;
     enum stop stop = sampler_look_ahead(sampler);
     sampler->watch = NULL;

@@ -75,6 +75,16 @@ const struct cpu *emulator_cpu(const struct emulator *emulator) {
     return emulator->cpu;
 }
 
+// `syscall` leaves its return address in %rcx.
+bool emulator_follows_system_call(const struct emulator *emulator) {
+    enum { SYSCALL = 0x050f, SYSCALL_BYTES = 2 };
+    const struct cpu *cpu = emulator->cpu;
+    uint64_t code = 0;
+    return cpu->gpr[RCX] == cpu->ip &&
+           memory_load(emulator->memory, cpu->ip - SYSCALL_BYTES, &code, SYSCALL_BYTES) &&
+           code == SYSCALL;
+}
+
 struct frame emulator_frame(const struct emulator *emulator) {
     static const uint8_t dwarf_order[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};
     const struct cpu *cpu = emulator->cpu;
