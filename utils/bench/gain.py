@@ -1,152 +1,175 @@
 #!/usr/bin/env python3
 """How much faster programs get with Hearth, with llvm-profgen and with instrumented PGO.
 
-Each program is trained on one input and timed on another. Hearth runs at its defaults, and
-llvm-profgen converts the same recording. Files are left in build/gain.
+Each program is trained on one input, for a few seconds, and timed on another. llvm-profgen converts
+the same recording as Hearth. Files are left in build/gain.
 """
 import argparse
 import os
 import re
 import statistics
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-from measure import (BUILD, HEARTH, ROOT, Command, hearth_flags, interleave, prepare, print_row,
-                     run, speed_up)
+from measure import (BUILD, HEARTH, Command, hearth_flags, interleave, mean_ratio, median_ratio,
+                     prepare, print_row, run)
+from yardstick import PACKAGES, Program, choose
 
-PACKAGES = ["duktape-dev", "fonts-dejavu-core", "libclang-rt-22-dev", "libfmt-dev", "libstb-dev",
-            "libtoml11-dev", "linux-perf", "nlohmann-json3-dev", "tao-pegtl-dev", "valgrind"]
-SOURCES = Path(__file__).resolve().parent / "programs"
-EXAMPLE = ROOT / "utils" / "example"
-DUKTAPE = Path("/usr/share/duktape")
-
-TRAINING_SEED, TRIAL_SEED = 1, 2
-TRAINING_LENGTH = 40  # in trials
-TIMER = "hearth-timer"
-BUILDS = ["plain", "llvm-profgen", TIMER, "hearth", "instrumented"]
+PLAIN, PEER, INSTRUMENTED = "plain", "llvm-profgen", "instrumented"
+TIMER, ONE_ROUND, TWO_ROUNDS = "hearth-timer", "hearth", "hearth-twice"
+SAMPLED = ["recorded", PEER, TIMER, ONE_ROUND, TWO_ROUNDS, "recorded-again"]
 
 
-@dataclass(frozen=True)
-class Program:
-    name: str
-    sources: Sequence[Path]
-    rounds: int  # for a trial of about a tenth of a second
-    arguments: Sequence[Path] = ()
+class Builds:
+    """One program, built in each way when it is first needed."""
 
-    def compiler(self) -> Command:
-        driver = "clang++-22" if self.sources[0].suffix == ".cpp" else "clang-22"
-        return [driver, "-O2", f"-I{DUKTAPE}", *self.sources, "-lm"]
+    def __init__(self, program: Program, lto: str | None, overhead: str = "20") -> None:
+        self.program = program
+        self.recorder: Command = [HEARTH, "record", "--overhead", overhead]
+        self.home = BUILD / "gain" / (lto or "no-lto") / program.name
+        self.common = [f"-flto={lto}"] if lto else []
 
-    def training(self, binary: Path) -> Command:
-        return [binary, *self.arguments, str(TRAINING_SEED), str(TRAINING_LENGTH * self.rounds)]
+    def folder(self, way: str) -> Path:
+        folder = self.home / way
+        if not (folder / "seconds").exists():
+            print(f"Building {self.program.name}: {way}", file=sys.stderr)
+            seconds = self.program.build(folder, self.common + self.flags(way))
+            (folder / "seconds").write_text(str(seconds))
+        return folder
 
-    def trial(self, binary: Path) -> Command:
-        return [binary, *self.arguments, str(TRIAL_SEED), str(self.rounds)]
+    def forget(self, ways: Sequence[str]) -> None:
+        for way in ways:
+            (self.home / way / "seconds").unlink(missing_ok=True)
+
+    def record(self, way: str, *recorder: str | Path) -> Path:
+        recording = self.folder(way) / f"{Path(recorder[0]).name}.data"
+        if not recording.exists():
+            run(*recorder, "-o", recording, "--", *self.program.training(recording.parent))
+        return recording
+
+    def convert(self, way: str, recording: Path, *options: str | Path) -> list[str]:
+        run(HEARTH, "convert", recording, "--binary", recording.with_name("app"), *options,
+            "-o", self.home / f"{way}.prof")
+        return hearth_flags(self.home / f"{way}.prof")
+
+    def flags(self, way: str) -> list[str]:
+        profile, first = self.home / f"{way}.prof", self.home / f"{ONE_ROUND}.prof"
+        if way == "counting":
+            return [f"-fprofile-generate={self.home / way / 'counts'}"]
+        if way == "recorded":
+            return hearth_flags("--record")
+        if way == "recorded-again":
+            self.folder(ONE_ROUND)
+            return hearth_flags("--record", first)
+        if way == INSTRUMENTED:
+            counts = self.folder("counting") / "counts"
+            run("rm", "-rf", counts)  # those of the build's own steps
+            run(*self.program.training(counts.parent))
+            run("llvm-profdata-22", "merge", counts, "-o", profile)
+            return [f"-fprofile-use={profile}"]
+        if way == PEER:
+            recording = self.record("recorded", *self.recorder)
+            run("llvm-profgen-22", f"--binary={recording.with_name('app')}",
+                f"--perfdata={recording}", f"--output={profile}")
+            return [f"-fprofile-sample-use={profile}", "-fdebug-info-for-profiling"]
+        if way == TIMER:
+            timer = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "5000"]
+            return self.convert(way, self.record("recorded", *timer))
+        if way == ONE_ROUND:
+            return self.convert(way, self.record("recorded", *self.recorder))
+        if way == TWO_ROUNDS:
+            return self.convert(way, self.record("recorded-again", *self.recorder),
+                                "--refine", first)
+        return []
+
+    def compile_seconds(self, way: str) -> float:
+        return float((self.folder(way) / "seconds").read_text())
+
+    def text_size(self, way: str) -> int:
+        sections = run("llvm-size-22", "-A", self.folder(way) / "app")
+        return sum(map(int, re.findall(r"^\.text\S* +(\d+)", sections, re.MULTILINE)))
+
+    def trials(self, ways: Sequence[str]) -> list[Command]:
+        trials = [self.program.trial(self.folder(way)) for way in ways]
+        if len({run(*trial) for trial in trials}) != 1:
+            sys.exit(f"error: the builds in {self.home} differ in their output")
+        return trials
+
+    def instructions(self, way: str) -> int:
+        folder = self.folder(way)
+        run("llvm-objcopy-22", "--strip-debug", folder / "app")  # Valgrind lacks DWARF 5
+        run("valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+            f"--cachegrind-out-file={folder}/cachegrind.%p", *self.program.trial(folder))
+        counts = {path: int(re.findall(r"^summary: (\d+)", path.read_text(), re.MULTILINE)[0])
+                  for path in folder.glob("cachegrind.*")}
+        run("rm", *counts)
+        return sum(counts.values())
 
 
-PROGRAMS = [
-    Program("duktape", [DUKTAPE / "duktape.c", EXAMPLE / "run-js.c"], 15, [EXAMPLE / "shop.js"]),
-    Program("json", [SOURCES / "json.cpp"], 120),
-    Program("toml", [SOURCES / "toml.cpp"], 150),
-    Program("pegtl", [SOURCES / "pegtl.cpp"], 320),
-    Program("fmt", [SOURCES / "fmt.cpp"], 500),
-    Program("image", [SOURCES / "image.c"], 15),
-    Program("font", [SOURCES / "font.c"], 60),
-    Program("regex", [SOURCES / "regex.cpp"], 150),
-]
+def print_heading(title: str, ways: Sequence[str]) -> None:
+    print()
+    print_row(title, *ways)
+    print_row(*["---"] * (1 + len(ways)))
 
 
-def build_all_ways(program: Program, folder: Path, common: Sequence[str], timer: bool) -> None:
-    def build(flags_by_name: dict[str, list[str]]) -> None:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda name: run(*program.compiler(), "-fuse-ld=lld", *common,
-                                           *flags_by_name[name], "-o", folder / name),
-                          flags_by_name))
-
-    def convert(recording: Path) -> list[str]:
-        run(HEARTH, "convert", recording, "-o", recording.with_suffix(".prof"))
-        return hearth_flags(recording.with_suffix(".prof"))
-
-    build({"plain": [], "counting": ["-fprofile-generate"], "recorded": hearth_flags("--record")})
-    training = program.training(folder / "recorded")
-    flags: dict[str, list[str]] = {}
-
-    if timer:
-        run("perf", "record", "-N", "-e", "cpu-clock:u", "-F", "5000", "-o", folder / "timer.data",
-            *training)
-        flags[TIMER] = convert(folder / "timer.data")
-
-    recording, theirs = folder / "hearth.data", folder / "profgen.prof"
-    run(HEARTH, "record", "-o", recording, "--", *training)
-    flags["hearth"] = convert(recording)
-    run("llvm-profgen-22", f"--binary={training[0]}", f"--perfdata={recording}",
-        f"--output={theirs}")
-    flags["llvm-profgen"] = [f"-fprofile-sample-use={theirs}", "-fdebug-info-for-profiling"]
-
-    raw, counts = folder / "counts.profraw", folder / "counts.profdata"
-    run("env", f"LLVM_PROFILE_FILE={raw}", *program.training(folder / "counting"))
-    run("llvm-profdata-22", "merge", raw, "-o", counts)
-    flags["instrumented"] = [f"-fprofile-use={counts}"]
-    build(flags)
+def print_speed_ups(title: str, group: Sequence[Builds], ways: Sequence[str], pairs: int) -> None:
+    print_heading(title, ways)
+    rows = []
+    for builds in group:
+        plain, *others = interleave(builds.trials([PLAIN, *ways]), pairs)
+        rows.append([[a.seconds / b.seconds for a, b in zip(plain, other)] for other in others])
+        print_row(builds.program.name, *map(median_ratio, rows[-1]))
+    means = [mean_ratio(column) for column in zip(*rows)]
+    print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
+    print_row("share of instrumented PGO's gain",
+              *(f"{(mean.median - 1) / (means[-1].median - 1):.0%}" for mean in means))
 
 
-def count_instructions(command: Command, folder: Path) -> int:
-    counts = folder / "cachegrind.out"
-    run("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}",
-        *command)
-    return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0])
-
-
-def compare(program: Program, folder: Path, builds: Sequence[str], pairs: int) -> list[float]:
-    """Prints and returns each build's gain over -O2: in time, or without pairs in work."""
-    trials = [program.trial(folder / name) for name in builds]
-    if len({run(*trial) for trial in trials}) != 1:
-        sys.exit(f"error: the builds in {folder} differ in their output")
-    if not pairs:
-        before, *after = (count_instructions(trial, folder) for trial in trials)
-        print_row(program.name, *(f"{before / count:.3f}" for count in after))
-        return [before / count for count in after]
-    plain, *others = interleave(trials, pairs)
-    ratios = [speed_up(plain, other) for other in others]
-    print_row(program.name, *ratios)
-    return [ratio.median for ratio in ratios]
+def print_ratios(title: str, group: Sequence[Builds], ways: Sequence[str],
+                 measure: Callable[[Builds, str], float], base: str) -> None:
+    ways = [way for way in ways if way != base]
+    print_heading(f"{title}, to {base}", ways)
+    rows = []
+    for builds in group:
+        whole = measure(builds, base)
+        rows.append([measure(builds, way) / whole for way in ways])
+        print_row(builds.program.name, *(f"{ratio:.3f}" for ratio in rows[-1]))
+    print_row("geometric mean", *(f"{statistics.geometric_mean(c):.3f}" for c in zip(*rows)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="PROGRAM",
-                        help=", ".join(program.name for program in PROGRAMS))
-    parser.add_argument("--pairs", type=int, default=61)
+    parser.add_argument("names", nargs="*", metavar="PROGRAM", help="see yardstick.py")
+    parser.add_argument("--pairs", type=int, default=41)
     parser.add_argument("--instructions", action="store_true",
                         help="count instructions with Cachegrind instead of timing")
+    parser.add_argument("--overhead", default="20", help="for hearth record (default: 20)")
     parser.add_argument("--lto", choices=["thin", "full"], help="build everything with LTO")
     parser.add_argument("--timer", action="store_true", help="also convert perf's timer samples")
-    parser.add_argument("--no-build", action="store_true", help="measure the last run's builds")
+    parser.add_argument("--twice", action="store_true", help="also record a second round")
+    parser.add_argument("--keep", choices=["instrumented", "all"],
+                        help="reuse the last run's plain and instrumented builds, or all builds")
     args = parser.parse_args()
-    programs = [program for program in PROGRAMS if program.name in args.names or not args.names]
-    if len(programs) < len(set(args.names)):
-        parser.error("no such program")
+    ways = [PEER, *[TIMER] * args.timer, ONE_ROUND, *[TWO_ROUNDS] * args.twice, INSTRUMENTED]
+    everything = [Builds(program, args.lto, args.overhead) for program in choose(args.names)]
 
-    folders = [BUILD / "gain" / (args.lto or "no-lto") / program.name for program in programs]
-    if not args.no_build:
-        prepare(*PACKAGES)
-        for program, folder in zip(programs, folders):
-            print(f"Building {program.name}", file=sys.stderr)
-            folder.mkdir(parents=True, exist_ok=True)
-            build_all_ways(program, folder, [f"-flto={args.lto}"] if args.lto else [], args.timer)
+    prepare(*PACKAGES)
+    for builds in everything:
+        if args.keep != "all":
+            builds.forget(SAMPLED if args.keep else [path.name for path in builds.home.glob("*/")])
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda builds: [builds.folder(way) for way in [PLAIN, *ways]], everything))
 
-    builds = [name for name in BUILDS if name != TIMER or args.timer]
-    print_row("Fewer instructions" if args.instructions else "Speed-up", *builds[1:])
-    print_row(*["---"] * len(builds))
-    gains = [compare(program, folder, builds, 0 if args.instructions else args.pairs)
-             for program, folder in zip(programs, folders)]
-    means = [statistics.geometric_mean(column) for column in zip(*gains)]
-    print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
-    print_row("share of instrumented PGO's gain",
-              *(f"{(mean - 1) / (means[-1] - 1):.0%}" for mean in means))
+    for title, is_held_out in ("Held out", True), ("Tuned on", False):
+        group = [builds for builds in everything if builds.program.is_held_out == is_held_out]
+        if group and args.instructions:
+            print_ratios(f"{title}: instructions", group, ways, Builds.instructions, PLAIN)
+        elif group:
+            print_speed_ups(f"{title}: speed-up", group, ways, args.pairs)
+    print_ratios("Text", everything, [PLAIN, *ways], Builds.text_size, INSTRUMENTED)
+    print_ratios("Compile time", everything, [PLAIN, *ways], Builds.compile_seconds, PEER)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,8 +39,12 @@ class Ratio:
     low: float
     high: float
 
+    def __format__(self, digits: str) -> str:
+        digits = digits or ".2f"
+        return f"{self.median:{digits}} ({self.low:{digits}} to {self.high:{digits}})"
+
     def __str__(self) -> str:
-        return f"{self.median:.2f} ({self.low:.2f} to {self.high:.2f})"
+        return format(self)
 
 
 def prepare(*packages: str) -> None:
@@ -96,12 +100,19 @@ def describe(costs: Sequence[Cost]) -> str:
            f"{max(cost.megabytes for cost in costs):.0f} MB"
 
 
-def median_ratio(ratios: Sequence[float]) -> Ratio:
-    """The interval is a bootstrap's."""
+def mean_ratio(programs: Sequence[Sequence[float]]) -> Ratio:
+    """The geometric mean of each program's median ratio. The interval is a bootstrap's."""
+    def mean(pick: Callable[[Sequence[float]], Sequence[float]]) -> float:
+        return statistics.geometric_mean(statistics.median(pick(ratios)) for ratios in programs)
+
     sampler = random.Random(0)
-    medians = [statistics.median(sampler.choices(ratios, k=len(ratios))) for _ in range(2000)]
-    cuts = statistics.quantiles(medians, n=40)
-    return Ratio(statistics.median(ratios), cuts[0], cuts[-1])
+    means = [mean(lambda ratios: sampler.choices(ratios, k=len(ratios))) for _ in range(2000)]
+    cuts = statistics.quantiles(means, n=40)
+    return Ratio(mean(list), cuts[0], cuts[-1])
+
+
+def median_ratio(ratios: Sequence[float]) -> Ratio:
+    return mean_ratio([ratios])
 
 
 def speed_up(old: Sequence[Cost], new: Sequence[Cost]) -> Ratio:

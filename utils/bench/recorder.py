@@ -6,15 +6,15 @@ as Callgrind gives it sooner. llvm-profgen turns both into profiles. Files stay 
 """
 import argparse
 import collections
-import dataclasses
 import re
 import subprocess
 from pathlib import Path
 
-from gain import PACKAGES, PROGRAMS, Program
 from measure import BUILD, HEARTH, Command, interleave, prepare, print_row, run, speed_up
+from yardstick import PACKAGES, Program, choose
 
 TIMED_LENGTH = 5  # in trials
+DEFAULT = ["duktape", "json", "toml", "pegtl", "fmt", "image", "font", "regex"]
 
 
 def count_exactly(command: Command, binary: Path) -> Path:
@@ -50,13 +50,13 @@ def similarity(truth: Path, profile: Path) -> float:
 
 
 def measure(program: Program, folder: Path, pairs: int) -> None:
-    binary, recording = folder / program.name, folder / "perf.data"
-    run(*program.compiler(), "-gdwarf-4", "-fdebug-info-for-profiling", "-no-pie", "-o", binary)
-    counts = count_exactly(program.trial(binary), binary)
+    binary, recording = folder / "app", folder / "perf.data"
+    program.build(folder, ["-gdwarf-4", "-fdebug-info-for-profiling", "-no-pie"])
+    counts = count_exactly(program.trial(folder), binary)
     truth = profile_of(binary, "--unsymbolized-profile", counts)
 
     record: Command = [HEARTH, "record", "--verbose", "-o", recording, "--"]
-    report = subprocess.run([*record, *program.training(binary)], check=True, capture_output=True,
+    report = subprocess.run([*record, *program.training(folder)], check=True, capture_output=True,
                             text=True).stderr
     full, paused, elapsed, branches, bursts = (
         float(re.findall(rf"([\d.]+) {label}", report)[0])
@@ -64,7 +64,7 @@ def measure(program: Program, folder: Path, pairs: int) -> None:
     likeness = similarity(truth, profile_of(binary, "--perfdata", recording))
 
     # Many short runs see through noise better than a few long ones.
-    plain = dataclasses.replace(program, rounds=TIMED_LENGTH * program.rounds).trial(binary)
+    plain = program.trial(folder, TIMED_LENGTH)
     slowdown = speed_up(*interleave([[*record, *plain], plain], pairs))
     print_row(program.name,
               f"{slowdown.median - 1:.1%} ({slowdown.low - 1:.1%} to {slowdown.high - 1:.1%})",
@@ -74,21 +74,16 @@ def measure(program: Program, folder: Path, pairs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="PROGRAM",
-                        help=", ".join(program.name for program in PROGRAMS))
+    parser.add_argument("names", nargs="*", metavar="PROGRAM", help="see yardstick.py")
     parser.add_argument("--pairs", type=int, default=15)
     args = parser.parse_args()
-    programs = [program for program in PROGRAMS if program.name in args.names or not args.names]
-    if len(programs) < len(set(args.names)):
-        parser.error("no such program")
+    programs = choose(args.names or DEFAULT)
     prepare(*PACKAGES)
-    folder = BUILD / "recorder"
-    folder.mkdir(exist_ok=True)
     print_row("Program", "Slowdown", "Time paused", "Branches per ms of pause",
               "Bursts of full length", "Similarity")
     print_row(*["---"] * 6)
     for program in programs:
-        measure(program, folder, args.pairs)
+        measure(program, BUILD / "recorder" / program.name, args.pairs)
 
 
 if __name__ == "__main__":
