@@ -3,6 +3,7 @@
 
 #include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,6 +17,10 @@ const struct plan *plugin_open_plan(const char *profile_path);
 
 // Tells each virtual call which vtables it met. Runs first, as LLVM promotes calls early.
 void annotate_virtual_calls(LLVMModuleRef module, const struct plan *plan);
+
+// Replaces an entry of the profile summary, if the plan has one for that cutoff.
+void find_threshold(const struct plan *plan, uint32_t cutoff, uint64_t *least_count,
+                    uint64_t *lines);
 
 bool has_sampled_function(LLVMModuleRef module, const struct plan *plan);
 

@@ -122,7 +122,7 @@ void register_link_passes(PassBuilder &builder) {
     };
     builder.registerOptimizerLastEPCallback(add_at_link);
     builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
-    register_block_heat(builder);
+    register_block_heat(builder, shared_plan);
 }
 
 void register_passes(PassBuilder &builder) {
@@ -134,7 +134,7 @@ void register_passes(PassBuilder &builder) {
         register_link_passes(builder);
     if (refine_weights) {
         register_loader_help(builder, shared_plan);
-        register_block_heat(builder);
+        register_block_heat(builder, shared_plan);
     }
 }
 

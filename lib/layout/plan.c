@@ -1,6 +1,7 @@
 #include "analysis/sufficiency.h"
 #include "layout/keys.h"
 #include "layout/usage.h"
+#include "profile/summary.h"
 
 static void plan_data(struct plan *plan, const struct profile *profile) {
     SCOPED(usages_deinit) struct usages usages = {0};
@@ -94,16 +95,22 @@ static void plan_code(struct plan *plan, const struct profile *profile) {
     VECTOR_SORT(&plan->vtable_uses, vtable_use_compare);
 }
 
+static void plan_thresholds(struct plan *plan, const struct profile *profile) {
+    struct summary summary = summary_of_source_lines(profile);
+    for (struct summary_entry *entry = summary.entries;
+         entry < summary.entries + SUMMARY_ENTRY_COUNT; entry++)
+        VECTOR_PUSH(&plan->thresholds,
+                    (struct count_threshold){entry->cutoff, entry->least_count, entry->lines});
+}
+
 void plan_build(struct plan *plan, const struct profile *profile) {
     plan_data(plan, profile);
     plan_code(plan, profile);
+    plan_thresholds(plan, profile);
 }
 
 void plan_deinit(struct plan *plan) {
-    vector_deinit(&plan->hot);
-    vector_deinit(&plan->cold);
-    vector_deinit(&plan->quiet);
-    vector_deinit(&plan->functions);
-    vector_deinit(&plan->reached);
-    vector_deinit(&plan->vtable_uses);
+#define DEINIT(vector) vector_deinit(&plan->vector);
+    PLAN_VECTORS(DEINIT)
+#undef DEINIT
 }

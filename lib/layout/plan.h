@@ -31,11 +31,16 @@ struct __attribute__((packed)) vtable_use {
     uint64_t count;
 };
 
+// An entry of LLVM's profile summary.
+struct __attribute__((packed)) count_threshold {
+    uint64_t cutoff, least_count, lines;
+};
+
 struct __attribute__((packed)) bare_key {
     uint64_t key;
 };
 
-// Each vector is sorted by key.
+// Each vector that has keys is sorted by them.
 struct plan {
     VECTOR(struct hot_object) hot;
     VECTOR(struct bare_key) cold;  // never touched, in a profile large enough to say so
@@ -43,7 +48,12 @@ struct plan {
     VECTOR(struct function_heat) functions;
     VECTOR(struct bare_key) reached; // the functions with samples, of their own or inlined
     VECTOR(struct vtable_use) vtable_uses;
+    VECTOR(struct count_threshold) thresholds; // by cutoff, as instrumentation would find them
 };
+
+#define PLAN_VECTORS(X)                                                                            \
+    X(hot)                                                                                         \
+    X(cold) X(quiet) X(functions) X(reached) X(vtable_uses) X(thresholds)
 
 void plan_build(struct plan *plan, const struct profile *profile);
 void plan_deinit(struct plan *plan);

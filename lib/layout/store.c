@@ -5,9 +5,7 @@
 #include "support/io/file.h"
 
 // Raise this with any change to the entries, or to the decisions that they hold.
-enum { PLAN_VERSION = 4 };
-
-#define PLAN_VECTORS(X) X(hot) X(cold) X(quiet) X(functions) X(reached) X(vtable_uses)
+enum { PLAN_VERSION = 5 };
 
 static void plan_encode(const struct plan *plan, struct buffer *out) {
     SCOPED(buffer_deinit) struct buffer body = {0};

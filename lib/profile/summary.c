@@ -58,6 +58,36 @@ struct summary summary_of_contexts(const struct profile *profile) {
     return summary;
 }
 
+struct function_line {
+    struct name function;
+    struct location at;
+};
+
+DEFINE_BYTES_MAP(line_totals, struct function_line, uint64_t);
+
+static void total_lines(struct line_totals *totals, const struct samples *samples) {
+    VECTOR_FOR_EACH (line, &samples->lines)
+        if (line->count)
+            count_add(line_totals_slot(totals, (struct function_line){samples->name, line->at}),
+                      line->count);
+    VECTOR_FOR_EACH (inlinee, &samples->inlinees)
+        total_lines(totals, inlinee->samples);
+}
+
+struct summary summary_of_source_lines(const struct profile *profile) {
+    SCOPED(line_totals_deinit) struct line_totals totals = {0};
+    VECTOR_FOR_EACH (root, &profile->roots)
+        total_lines(&totals, root->samples);
+    struct summary summary = {0};
+    SCOPED(u64_map_deinit) struct u64_map groups = {0};
+    MAP_FOR_EACH (line, &totals) {
+        count_add(&summary.total, line->value);
+        ++*u64_map_slot(&groups, line->value);
+    }
+    fill_entries(&summary, &groups);
+    return summary;
+}
+
 struct summary summary_of(const struct profile *profile) {
     if (!profile->traits.full_contexts)
         return summary_of_contexts(profile);

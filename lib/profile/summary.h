@@ -34,3 +34,6 @@ struct summary summary_of_contexts(const struct profile *profile);
 // The least count at the first cutoff that is not below `cutoff`. Hot means at least that of
 // SUMMARY_HOT_CUTOFF, and cold at most that of SUMMARY_COLD_CUTOFF.
 uint64_t summary_threshold(const struct summary *summary, uint32_t cutoff);
+
+// Only the total and the entries, of lines that ran, each summed over all its inlined copies.
+struct summary summary_of_source_lines(const struct profile *profile);

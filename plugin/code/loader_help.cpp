@@ -11,19 +11,26 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/Inliner.h>
 #include <llvm/Transforms/Utils/SizeOpts.h>
 
 using namespace llvm;
 
 namespace {
 
+// The passes that LLVM's own pipeline runs before any inlining.
+const char BEFORE_INLINING[] =
+    "forceattrs,inferattrs,function(ee-instrument,lower-expect,simplifycfg,sroa,early-cse)";
+
 // Nothing here may rotate or unroll a loop, which would give a line's count to each of its copies.
-// The first passes are those that LLVM's own pipeline runs before any inlining.
-const char SIMPLIFICATION[] =
-    "forceattrs,inferattrs,function(ee-instrument,lower-expect,simplifycfg,sroa,early-cse),"
-    "cgscc(inline,function-attrs,function(sroa,early-cse<memssa>,jump-threading,"
-    "correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>,gvn,jump-threading,"
-    "memcpyopt,dse,simplifycfg,instcombine<no-verify-fixpoint>))";
+const char AFTER_INLINING[] =
+    "function-attrs,function(sroa,early-cse<memssa>,jump-threading,correlated-propagation,"
+    "simplifycfg,instcombine<no-verify-fixpoint>,gvn,jump-threading,memcpyopt,dse,simplifycfg,"
+    "instcombine<no-verify-fixpoint>)";
+
+// That of LLVM's own inliner before instrumentation. Larger callees wait for the counts, or they
+// would swell cold code, and then each hot copy of it.
+constexpr int EARLY_INLINING_THRESHOLD = 75;
 
 bool has_coroutines(const Module &module) {
     return any_of(module, [](const Function &function) {
@@ -36,7 +43,13 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
     ModulePassManager passes;
 
     SimplifyFirst(PassBuilder &builder, const plan *(*get_plan)()) : get_plan(get_plan) {
-        cantFail(builder.parsePassPipeline(passes, SIMPLIFICATION));
+        InlineParams limits = getInlineParams();
+        limits.HintThreshold = limits.DefaultThreshold =
+            std::min(limits.DefaultThreshold, EARLY_INLINING_THRESHOLD);
+        ModuleInlinerWrapperPass inliner(limits, false);
+        cantFail(builder.parsePassPipeline(inliner.getPM(), AFTER_INLINING));
+        cantFail(builder.parsePassPipeline(passes, BEFORE_INLINING));
+        passes.addPass(std::move(inliner));
         passes.addPass(createModuleToFunctionPassAdaptor(MaskStrayLines()));
     }
 
@@ -57,16 +70,37 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
 // instrumented one it is as hot as its block, and the inliner weighs what inlining would save
 // against its size. The module's own summary is left alone, since LTO needs them all alike.
 struct HeatByBlock : PassInfoMixin<HeatByBlock> {
+    const plan *(*get_plan)();
+
+    explicit HeatByBlock(const plan *(*get_plan)()) : get_plan(get_plan) {}
+
+    // The profile's own summary counts each inlined copy of a line apart. That spreads the counts
+    // so thinly that nearly every call in template code would be hot.
+    ProfileSummary as_if_instrumented(ProfileSummary &sampled) const {
+        SummaryEntryVector entries;
+        for (const ProfileSummaryEntry &entry : sampled.getDetailedSummary()) {
+            uint64_t least_count = entry.MinCount, lines = entry.NumCounts;
+            find_threshold(get_plan(), entry.Cutoff, &least_count, &lines);
+            entries.emplace_back(entry.Cutoff, least_count, lines);
+        }
+        return ProfileSummary(ProfileSummary::PSK_Instr, entries, sampled.getTotalCount(),
+                              sampled.getMaxCount(), sampled.getMaxInternalCount(),
+                              sampled.getMaxFunctionCount(), sampled.getNumCounts(),
+                              sampled.getNumFunctions());
+    }
+
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
         ProfileSummaryInfo &info = analyses.getResult<ProfileSummaryAnalysis>(module);
         if (!info.hasSampleProfile() || info.hasPartialSampleProfile())
             return PreservedAnalyses::all();
-        std::unique_ptr<ProfileSummary> sampled(
-            ProfileSummary::getFromMD(module.getProfileSummary(false)));
-        info.refresh(std::make_unique<ProfileSummary>(
-            ProfileSummary::PSK_Instr, sampled->getDetailedSummary(), sampled->getTotalCount(),
-            sampled->getMaxCount(), sampled->getMaxInternalCount(), sampled->getMaxFunctionCount(),
-            sampled->getNumCounts(), sampled->getNumFunctions()));
+        Metadata *own = module.getProfileSummary(false);
+        std::unique_ptr<ProfileSummary> sampled(ProfileSummary::getFromMD(own));
+        // The analysis works out its thresholds only when it is made, and only from the module.
+        module.setProfileSummary(as_if_instrumented(*sampled).getMD(module.getContext()),
+                                 ProfileSummary::PSK_Instr);
+        info.~ProfileSummaryInfo();
+        new (&info) ProfileSummaryInfo(module);
+        module.setProfileSummary(own, ProfileSummary::PSK_Sample);
         return PreservedAnalyses::all();
     }
 };
@@ -92,16 +126,17 @@ void register_loader_help(PassBuilder &builder, const plan *(*plan)()) {
         });
 }
 
-void register_block_heat([[maybe_unused]] PassBuilder &builder) {
+void register_block_heat([[maybe_unused]] PassBuilder &builder,
+                         [[maybe_unused]] const plan *(*plan)()) {
 #if LLVM_VERSION_MAJOR >= 22
     // Under an instrumented profile LLVM optimises for size whatever is not hot. Samples miss too
     // much for that: a loop that was not seen would lose its vectorisation.
     if (!EnablePGSO.getNumOccurrences())
         EnablePGSO = false;
     builder.registerPipelineEarlySimplificationEPCallback(
-        [](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        [plan](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
             if (wants_speed(level))
-                passes.addPass(HeatByBlock());
+                passes.addPass(HeatByBlock(plan));
         });
 #endif
 }

@@ -11,4 +11,4 @@ struct plan;
 void register_loader_help(llvm::PassBuilder &builder, const plan *(*plan)());
 
 // For a compilation, and again for an LTO link.
-void register_block_heat(llvm::PassBuilder &builder);
+void register_block_heat(llvm::PassBuilder &builder, const plan *(*plan)());

@@ -125,3 +125,14 @@ for name, source, expected in [("a.c", FOLDED, True),
 # Other kinds of profile describe code that has not been simplified.
 for other in FOLDED_SAMPLES, "work:9:1\n 1: 1\n !CFGChecksum: 7\n" + RUN:
     assert "-hearth-weights" not in " ".join(flags(make_profile("other.prof", other)))
+
+# What is hot is judged by source lines. The many inlined copies of one do not lower the bar.
+COPIES = "".join(f" {line}: peek:100\n  1: 100\n" for line in range(1, 2001))
+WARM = LARGE_SAMPLES.replace("1000", "150")
+same(optimise(LARGE, WARM).count("call void @large"), 0)
+same(optimise(LARGE, f"{WARM}other:200000:0\n{COPIES}").count("call void @large"), 1)
+
+# Only small functions are inlined before the counts show that their call is cold.
+MEDIUM = LARGE.replace("TEN(TEN(sink++; sink++; sink++;))", "TEN(sink++;)").replace(
+    "{ large(key); }", "{\n    if (sink)\n        large(key);\n    sink = 0;\n}")
+same(optimise(MEDIUM, "work:9000:1000\n 1: 1000\n 2: 0\n 3: 1000\n").count("call void @large"), 1)
