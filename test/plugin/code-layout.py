@@ -48,3 +48,8 @@ for lto in [], ["-flto=thin"]:
         assert not low < program.address("bystander") < high
         if not lto or profile == "flow.prof":
             same(program.section("dispatch.cold").name, ".text.split")
+
+# LLVM cannot assemble the probes of a function in two parts.
+assert "-fsplit-machine-functions" in flags("plain.prof")
+save("probes.txt", "dispatch:9:1\n 1: 1\n !CFGChecksum: 7\n")
+assert "-fsplit-machine-functions" not in flags("probes.txt")

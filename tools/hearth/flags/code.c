@@ -41,9 +41,10 @@ static void lay_out_code(struct flags *flags) {
 
 // Some functions break when they are split, so splitting needs the plugin to exempt them. The driver
 // passes the flag on to an LTO link, where only lld loads the plugin. There LLVM also warns of a
-// profile that is not flow-sensitive, which the plugin can prevent only in the compiler.
+// profile that is not flow-sensitive, which the plugin can prevent only in the compiler. And LLVM
+// cannot assemble the probes of a split function.
 static void split_by_heat(struct flags *flags, const struct profile *profile) {
-    if (flags->linker != LINKER_LLD || flags->plugin_llvm < 22)
+    if (flags->linker != LINKER_LLD || flags->plugin_llvm < 22 || profile->traits.probes)
         return;
     bool splits_at_link = profile->traits.flow_sensitive;
     flags_add(splits_at_link ? &flags->both : &flags->compile, "-fsplit-machine-functions");
