@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+struct block_counts;
 struct plan;
 
 // Call it once: the plan lasts as long as the process. Ends the compilation with one message if the
@@ -42,6 +43,12 @@ void keep_labelled_functions_whole(LLVMModuleRef module, const struct plan *plan
 // Keeps the functions that have samples of their own from being inlined, until allow_inlining.
 void forbid_early_inlining(LLVMModuleRef module, const struct plan *plan);
 void allow_inlining(LLVMModuleRef module);
+
+// For laying out blocks by a second round's counts. `unit` is the file that is being compiled.
+bool has_block_counts(const struct plan *plan);
+bool find_block_counts(const struct plan *plan, const char *function, const char *unit,
+                       struct block_counts *counts);
+void warn_of_dropped_layouts(const char *source, const char *first, size_t count);
 
 // These run last, when the optimiser has made and removed all the globals that it will.
 void annotate_functions(LLVMModuleRef module, const struct plan *plan);

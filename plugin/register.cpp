@@ -2,6 +2,7 @@
 //
 //     clang -O2 -fpass-plugin=HearthPlugin.so -mllvm -hearth-profile=app.prof
 //     opt -load-pass-plugin=HearthPlugin.so -passes=hearth -hearth-profile=app.prof
+#include "code/block_layout.h"
 #include "code/loader_help.h"
 #include "passes.h"
 
@@ -132,6 +133,8 @@ void register_passes(PassBuilder &builder) {
         builder.registerOptimizerLastEPCallback(add_last);
     else if (!link_time_profile_path().empty())
         register_link_passes(builder);
+    if (!profile_path.empty() || !link_time_profile_path().empty())
+        register_block_layout(shared_plan);
     if (refine_weights) {
         register_loader_help(builder, shared_plan);
         register_block_heat(builder, shared_plan);

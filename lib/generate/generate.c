@@ -1,6 +1,7 @@
 #include "generate/generate.h"
 
 #include "generate/data/data.h"
+#include "generate/machine_code.h"
 
 void generate_run(const struct run *run, const char *binary, const struct build_id *build_id,
                   struct profile *profile) {
@@ -73,5 +74,6 @@ struct error *generate_profile(const struct execution *execution,
                                     binary_info(execution->binary)->path),
                           "%s", drop_descriptions[DROP_NO_LINE_TABLES].fix);
     add_frames(execution, profile);
+    generate_spans(execution, profile);
     return NULL;
 }

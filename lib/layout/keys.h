@@ -15,6 +15,10 @@ static inline uint64_t key_of_function(struct text symbol) {
     return guid_of(symbol_undecorated(symbol));
 }
 
+static inline uint64_t key_of_unit(struct text base_name) {
+    return text_hash(base_name);
+}
+
 static inline uint64_t key_of_tables(uint64_t function_key) {
     return hash_u64(function_key);
 }

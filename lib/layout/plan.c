@@ -107,6 +107,7 @@ void plan_build(struct plan *plan, const struct profile *profile) {
     plan_data(plan, profile);
     plan_code(plan, profile);
     plan_thresholds(plan, profile);
+    plan_blocks(plan, profile);
 }
 
 void plan_deinit(struct plan *plan) {

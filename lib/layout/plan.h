@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/sharing/sharing.h"
+#include "layout/blocks.h"
 #include "support/machine.h"
 
 struct __attribute__((packed)) hot_object {
@@ -36,6 +37,12 @@ struct __attribute__((packed)) count_threshold {
     uint64_t cutoff, least_count, lines;
 };
 
+// Where one function's entries lie in `blocks` and `edges`.
+struct __attribute__((packed)) function_blocks {
+    uint64_t key, unit;
+    uint32_t first_block, block_count, first_edge, edge_count;
+};
+
 struct __attribute__((packed)) bare_key {
     uint64_t key;
 };
@@ -49,14 +56,24 @@ struct plan {
     VECTOR(struct bare_key) reached; // the functions with samples, of their own or inlined
     VECTOR(struct vtable_use) vtable_uses;
     VECTOR(struct count_threshold) thresholds; // by cutoff, as instrumentation would find them
+    VECTOR(struct function_blocks) layouts;
+    VECTOR(struct block_heat) blocks;
+    VECTOR(struct block_edge) edges;
 };
 
 #define PLAN_VECTORS(X)                                                                            \
     X(hot)                                                                                         \
-    X(cold) X(quiet) X(functions) X(reached) X(vtable_uses) X(thresholds)
+    X(cold) X(quiet) X(functions) X(reached) X(vtable_uses) X(thresholds) X(layouts) X(blocks)     \
+        X(edges)
 
 void plan_build(struct plan *plan, const struct profile *profile);
+void plan_blocks(struct plan *plan, const struct profile *profile); // one step of that
 void plan_deinit(struct plan *plan);
+
+// Tells the code counts of one profile from those of another.
+static inline uint64_t plan_stamp(const struct plan *plan) {
+    return hash_bytes(plan->functions.items, plan->functions.count * sizeof(struct function_heat));
+}
 
 enum heat { HEAT_UNKNOWN, HEAT_QUIET, HEAT_COLD, HEAT_HOT };
 
@@ -76,6 +93,10 @@ struct verdict plan_for_tables_of(const struct plan *plan, struct text function)
 uint64_t plan_function_samples(const struct plan *plan, struct text function);
 
 bool plan_function_was_reached(const struct plan *plan, struct text function);
+
+// False if no second round saw `function` run, as compiled in the file whose base name is `unit`.
+bool plan_block_counts(const struct plan *plan, struct text function, struct text unit,
+                       struct block_counts *counts);
 
 DEFINE_VECTOR(vtable_uses, struct vtable_use);
 

@@ -3,12 +3,15 @@
 //
 // The section is not loaded at run time. It has a string for each function that the compiler met and
 // the profile has samples of: its GUID in hex, a space, and a hex digit for every four lines from
-// its first, with a bit for each line that has code.
+// its first, with a bit for each line that has code. One more string names the profile.
 #pragma once
 
 #include "support/containers/buffer.h"
 
+#include <inttypes.h>
+
 #define MARKS_SECTION ".hearth.profiled"
+#define STAMP_FORMAT "profile:%016" PRIx64
 
 // LLVM's line offsets have 16 bits. High ones are lines above the function, mostly its line 0.
 enum { FIRST_NEGATIVE_OFFSET = 0x8000 };

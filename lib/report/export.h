@@ -13,6 +13,10 @@ MUST_USE struct error *callgrind_write(const struct profile *profile, struct war
 MUST_USE struct error *folded_write(const struct profile *profile, struct warnings *warnings,
                                     struct buffer *out);
 
+// For llvm-bolt -pa, on the binary that was recorded.
+MUST_USE struct error *bolt_write(const struct profile *profile, struct warnings *warnings,
+                                  struct buffer *out);
+
 static inline struct error *error_no_code(void) {
     return error_hint(error_new("the profile has no samples of code"),
                       "hearth show and hearth report present its data accesses");

@@ -3,6 +3,7 @@
 #pragma once
 
 // A run's method, where it is another profiler.
+#define METHOD_TIMER "timer samples"
 #define METHOD_CACHEGRIND "Cachegrind"
 #define METHOD_CALLGRIND "Callgrind"
 #define METHOD_VTUNE "VTune"

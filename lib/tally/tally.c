@@ -124,7 +124,7 @@ static bool uses_latency_filter(const struct reading *reading) {
 static void add_run(struct tally *tally, const struct reading *reading,
                     struct candidate *candidate) {
     static const char *const methods[] = {[SAMPLE_BRANCHES] = "branch stacks",
-                                          [SAMPLE_TIMER] = "timer samples",
+                                          [SAMPLE_TIMER] = METHOD_TIMER,
                                           [SAMPLE_DATA] = "data accesses"};
     struct run run = {
         .id = hash_combine(reading->part_id, text_hash(text_from(candidate->target.name))),

@@ -22,6 +22,7 @@ void mark_profiled_functions(LLVMModuleRef module, const struct plan *plan) {
         return;
     SCOPED(buffer_deinit) struct buffer assembly = {0};
     buffer_put_string(&assembly, ".pushsection " MARKS_SECTION ",\"MS\",%progbits,1\n.byte 0\n");
+    buffer_printf(&assembly, ".asciz \"" STAMP_FORMAT "\"\n", plan_stamp(plan));
     FOR_EACH_FUNCTION (function, module)
         if (has_attribute(function, USES_PROFILE) && !LLVMIsDeclaration(function) &&
             plan_function_was_reached(plan, value_name(function)))

@@ -263,6 +263,19 @@ struct unit *binary_unit_at(struct binary *binary, uint64_t address) {
     return number ? indexed_unit(binary, number - 1) : NULL;
 }
 
+const char *binary_unit_name_at(struct binary *binary, uint64_t address) {
+    struct unit *unit = binary_unit_at(binary, address);
+    if (!unit)
+        return "";
+    SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = dwarf_reader_resume(unit->reader);
+    Dwarf_Die split;
+    const char *name = dwarf_diename(&unit->die);
+    if (!name && unit->functions.count &&
+        dwarf_diecu(&unit->functions.items->die, &split, NULL, NULL))
+        name = dwarf_diename(&split);
+    return name ? name : "";
+}
+
 const struct function_range *binary_function_range_at(struct binary *binary, uint64_t address) {
     const struct unit *unit = binary_unit_at(binary, address);
     const struct unit_function *function = unit ? unit_function_at(unit, address) : NULL;

@@ -1,6 +1,7 @@
 #include "generate/generate.h"
 #include "hearth/command.h"
 #include "hearth/outcome.h"
+#include "hearth/second_round.h"
 #include "import/import.h"
 #include "layout/store.h"
 #include "perf/sample.h"
@@ -20,6 +21,7 @@ enum {
     OPTION_JSON,
     OPTION_OUTPUT_DIR,
     OPTION_PID,
+    OPTION_REFINE,
     OPTION_SYSROOT,
     OPTION_THREADS,
     OPTION_TIME,
@@ -30,6 +32,7 @@ enum { MOST_THREADS = 1024, NANOSECOND_DIGITS = 9 };
 struct job {
     char **inputs;
     const char *output, *output_dir;
+    const char *first_round;
     bool as_json;
     struct tally_options tally;
     struct write_options write;
@@ -85,6 +88,20 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
     return NULL;
 }
 
+static struct error *write_refined_profile(struct job *job, struct tally *tally) {
+    SCOPED(profile_deinit) struct profile profile = {0};
+    TRY(second_round_begin(&profile, job->first_round));
+    for (size_t i = 0; i < tally_target_count(tally); i++) {
+        struct target *target = tally_target(tally, i);
+        SCOPED(execution_deinit) struct execution execution =
+            execution_of(target->binary, &target->counts, job->tally.threads);
+        TRY(second_round_add(&profile, job->first_round, &execution));
+    }
+    TRY(plan_write_profile(&profile, &job->write, job->output));
+    outcome_add_profile(&job->outcome, &profile, job->output, true, &job->warnings);
+    return NULL;
+}
+
 static struct error *write_each_profile(struct job *job, struct tally *tally) {
     if (mkdir(job->output_dir, 0777) != 0 && errno != EEXIST)
         return error_hint(error_errno("%s: cannot create the directory", job->output_dir),
@@ -105,6 +122,9 @@ static struct error *import(struct job *job, struct stream *input) {
     if (job->output_dir)
         return error_hint(error_new("%s: another profiler's output makes one profile", input->name),
                           "give -o FILE instead of --output-dir");
+    if (job->first_round)
+        return error_hint(error_new("%s: another profiler's output has no branches", input->name),
+                          "give --refine a recording from hearth record or perf record -b");
     const struct tally_options *tally = &job->tally;
     if (tally->pid_count || tally->first_time || tally->last_time)
         return error_hint(
@@ -139,8 +159,9 @@ static struct error *convert(struct job *job) {
         warnings_add(&job->warnings,
                      error_hint(error_new("another profiler's counts may drown the samples"),
                                 "convert them apart, and weigh them with hearth merge"));
-    TRY(job->output ? write_profile(job, tally, NULL, job->output)
-                    : write_each_profile(job, tally));
+    TRY(job->first_round ? write_refined_profile(job, tally)
+        : job->output    ? write_profile(job, tally, NULL, job->output)
+                         : write_each_profile(job, tally));
     outcome_print(&job->outcome, &job->warnings);
     if (job->as_json)
         outcome_print_json(&job->outcome);
@@ -198,6 +219,9 @@ static void read_option(struct job *job, const struct arguments *arguments, int 
     case OPTION_FORMAT:
         job->write.format = arguments_choice(arguments) ? PROFILE_TEXT : PROFILE_EXTBINARY;
         break;
+    case OPTION_REFINE:
+        job->first_round = value;
+        break;
     case OPTION_JSON:
         job->as_json = true;
         break;
@@ -233,6 +257,8 @@ static void check_usage(const struct job *job, const struct arguments *arguments
         usage_error(arguments, "name a recording to convert, or - for standard input");
     if (!job->output == !job->output_dir)
         usage_error(arguments, "give either -o FILE or --output-dir DIR");
+    if (job->first_round && (job->output_dir || job->write.format == PROFILE_TEXT))
+        usage_error(arguments, "--refine writes one profile, with -o, and text cannot hold it");
     if (job->as_json && job->output && strcmp(job->output, "-") == 0)
         usage_error(arguments, "--json and -o - cannot share standard output");
     if (job->tally.binary_options.debug_binary && job->binaries.count > 1)
@@ -269,6 +295,8 @@ static const struct command_option options[] = {
      "instead, write DIR/NAME.prof for each program and library that has line tables"},
     {OPTION_FORMAT, "format", "extbinary|text",
      "extbinary by default; text leaves data accesses out"},
+    {OPTION_REFINE, "refine", "PROFILE",
+     "add a layout of blocks to PROFILE, from a build with hearth flags --record PROFILE"},
     {OPTION_JSON, "json", NULL, "print the count of used and dropped samples as JSON"},
     {OPTION_BINARY, "binary", "FILE",
      "profile this program or library; may be repeated. By default, the busiest recorded program"},

@@ -5,13 +5,14 @@
 #include "support/io/file.h"
 
 // In the order of `writers`.
-#define FORMAT_NAMES "memprof|callgrind|folded"
+#define FORMAT_NAMES "memprof|callgrind|folded|bolt"
 
 static struct error *(*const writers[])(const struct profile *, struct warnings *,
                                         struct buffer *) = {
     memprof_write,
     callgrind_write,
     folded_write,
+    bolt_write,
 };
 
 enum { OPTION_FORMAT = OPTION_LONG_ONLY };
@@ -56,6 +57,7 @@ const struct command export_command = {
                    "  memprof    LLVM's data-access YAML, for builds that cannot load the plugin\n"
                    "  callgrind  functions, lines and calls, for KCachegrind\n"
                    "  folded     stacks, for flame-graph tools\n"
+                   "  bolt       branches of the recorded binary, for llvm-bolt -pa -p FILE\n"
                    "\n"
                    "  hearth export app.prof --format memprof -o data.yaml\n"
                    "  llvm-profdata merge --memprof-version=4 data.yaml -o data.profdata",

@@ -1,5 +1,6 @@
 #include "hearth/flags/flags.h"
 #include "hearth/command.h"
+#include "hearth/second_round.h"
 #include "profile/io.h"
 
 #include <stdio.h>
@@ -13,8 +14,11 @@ enum {
     OPTION_NO_PLUGIN
 };
 
+enum { LAYOUT_LLVM = 22 }; // the first whose plugin can lay out blocks
+
 static const struct command_option options[] = {
-    {OPTION_RECORD, "record", NULL, "print the flags for the build that is to be recorded"},
+    {OPTION_RECORD, "record", NULL,
+     "print the flags for a build that is to be recorded: the first, or with a profile the second"},
     {OPTION_COMPILE, "compile", NULL, "print only the flags for compiling"},
     {OPTION_LINK, "link", NULL, "print only the flags for linking"},
     {OPTION_LINKER, "linker", "lld|bfd|mold", "the linker to use (default: lld)"},
@@ -35,7 +39,27 @@ static void add_plugin_flags(struct flags *flags, const struct profile *profile,
     diagnose_warnings(&warnings);
 }
 
-static struct error *add_profile_flags(struct flags *flags, const char *path, bool with_plugin) {
+static struct error *add_second_round_flags(struct flags *flags, const struct profile *profile,
+                                            const char *path) {
+    TRY(second_round_check(profile, path));
+    if (flags->plugin_llvm < LAYOUT_LLVM)
+        return error_hint(error_new("a second round needs the plugin, for LLVM %d", LAYOUT_LLVM),
+                          "build with hearth flags PROFILE, and lay that out with llvm-bolt");
+    flags_for_second_round(flags);
+    return NULL;
+}
+
+static void warn_of_unused_layout(const struct flags *flags, const struct profile *profile,
+                                  const char *path) {
+    SCOPED(diagnose_warnings) struct warnings warnings = {0};
+    if (TABLE_COUNT(&profile->tables, blocks) && flags->plugin_llvm < LAYOUT_LLVM)
+        warnings_add(&warnings, error_new("%s: dropped the block layout, which needs the plugin, "
+                                          "for LLVM %d",
+                                          path, LAYOUT_LLVM));
+}
+
+static struct error *add_profile_flags(struct flags *flags, const char *path, bool with_plugin,
+                                       bool record) {
     SCOPED(profile_deinit) struct profile profile = {0};
     TRY(profile_read(&profile, path));
 
@@ -50,6 +74,9 @@ static struct error *add_profile_flags(struct flags *flags, const char *path, bo
     if (with_plugin)
         add_plugin_flags(flags, &profile, absolute);
     flags_for_code(flags, &profile);
+    if (record)
+        return add_second_round_flags(flags, &profile, path);
+    warn_of_unused_layout(flags, &profile, path);
     return NULL;
 }
 
@@ -71,17 +98,17 @@ static int run(struct arguments *arguments) {
         link |= key == OPTION_LINK;
         with_plugin &= key != OPTION_NO_PLUGIN;
     }
-    if (arguments->operand_count != !record)
-        usage_error(arguments, "expected either --record or one profile");
-    if (!record && text_is(text_from(arguments->operands[0]), "-"))
+    if (arguments->operand_count > 1 || (!arguments->operand_count && !record))
+        usage_error(arguments, "expected --record, or one profile, or both");
+    if (arguments->operand_count && text_is(text_from(arguments->operands[0]), "-"))
         usage_error(arguments, "the compiler needs the profile in a file, not on standard input");
 
     flags_for_linker(&flags);
     struct error *err = NULL;
-    if (record)
+    if (!arguments->operand_count)
         flags_for_recording(&flags);
     else
-        err = add_profile_flags(&flags, arguments->operands[0], with_plugin);
+        err = add_profile_flags(&flags, arguments->operands[0], with_plugin, record);
     if (!err)
         print_flags(&flags, compile || !link, link || !compile);
     return diagnose(err);
@@ -90,7 +117,7 @@ static int run(struct arguments *arguments) {
 const struct command flags_command = {
     .name = "flags",
     .summary = "print the compiler and linker flags for a build",
-    .usage = "(--record | PROFILE) [--compile | --link] [OPTION]...",
+    .usage = "[--record] [PROFILE] [--compile | --link] [OPTION]...",
     .description = "Prints clang's flags, on one line, for the build that is to be recorded or for "
                    "the one that uses a profile. None of them changes what a program means.\n"
                    "\n"

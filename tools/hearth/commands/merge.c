@@ -103,6 +103,16 @@ static struct error *parse(struct request *request, struct arguments *arguments)
     return NULL;
 }
 
+// Other counts make other code.
+static void drop_layout(struct profile *sum, struct warnings *warnings) {
+    if (TABLE_COUNT(&sum->tables, blocks))
+        warnings_add(warnings, error_hint(error_new("dropped the block layout, which no longer "
+                                                    "matches the code that this profile gives"),
+                                          "repeat the second round with the merged profile"));
+    table_deinit(&sum->tables.by_id[TABLE_blocks]);
+    table_deinit(&sum->tables.by_id[TABLE_edges]);
+}
+
 static struct error *merge(struct arguments *arguments) {
     SCOPED(request_deinit) struct request request = {0};
     SCOPED(profile_deinit) struct profile sum = {0};
@@ -112,6 +122,9 @@ static struct error *merge(struct arguments *arguments) {
     if (request.how.format == PROFILE_TEXT && TABLE_COUNT(&sum.tables, accesses))
         warnings_add(&warnings, error_hint(error_new("text cannot hold the data accesses"),
                                            "leave out --format to keep them"));
+    if (request.inputs.count > 1 || request.inputs.items->weight > 1 ||
+        request.how.format == PROFILE_TEXT)
+        drop_layout(&sum, &warnings);
     return plan_write_profile(&sum, &request.how, request.output);
 }
 

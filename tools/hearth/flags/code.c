@@ -8,6 +8,14 @@ void flags_for_recording(struct flags *flags) {
     flags_add(&flags->link, "-Wl,--build-id");
 }
 
+void flags_for_second_round(struct flags *flags) {
+    flags_add(&flags->compile, "-g");
+    flags_add(&flags->compile, "-fbasic-block-address-map");
+    if (flags->linker == LINKER_LLD)
+        flags_add_linker(flags, "--lto-basic-block-address-map");
+    flags_add(&flags->link, "-Wl,--build-id");
+}
+
 static bool has_name_with(const struct profile *profile, const char *part) {
     VECTOR_FOR_EACH (name, &profile->names.strings)
         if (strstr(*name, part))
@@ -22,7 +30,8 @@ static void match_recorded_build(struct flags *flags, const struct profile *prof
     if (profile->traits.unique_suffixes || has_name_with(profile, ".__uniq."))
         flags_add(&flags->compile, "-funique-internal-linkage-names");
     // Under -g, clang wraps each OpenMP region in a second function, and numbers them differently.
-    if (has_name_with(profile, ".omp_outlined_debug__"))
+    // It also changes a few functions' machine code, which a second round's layout has to match.
+    if (has_name_with(profile, ".omp_outlined_debug__") || TABLE_COUNT(&profile->tables, blocks))
         flags_add(&flags->compile, "-g");
     if (profile->traits.flow_sensitive)
         flags_add_llvm(flags, "-enable-fs-discriminator");

@@ -36,5 +36,8 @@ void flags_for_linker(struct flags *flags);
 void flags_for_recording(struct flags *flags);
 void flags_for_code(struct flags *flags, const struct profile *profile);
 
+// What the second of those needs besides, if it is to be recorded in turn.
+void flags_for_second_round(struct flags *flags);
+
 // The plugin and its link layout. Sets `plugin_llvm`, or fails if they are not installed.
 MUST_USE struct error *flags_for_plugin(struct flags *flags, const char *profile_path);
