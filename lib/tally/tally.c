@@ -56,6 +56,7 @@ static void pass_samples(void *context, unsigned worker, struct sample_reader *r
 static struct error *pass_run(struct pass *pass, struct reading *reading) {
     TRY(recording_scan(pass->recording, pass->tally->options.threads,
                        &(struct scan_visitor){pass, pass_change, pass_samples, pass_restart}));
+    reading->has_kernel_mapping = pass->processes.has_kernel_mapping;
     VECTOR_FOR_EACH (worker, &pass->workers) {
         if (worker->counter.untimed)
             return error_hint(

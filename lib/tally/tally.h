@@ -22,6 +22,7 @@ struct tally_options {
     const char *const *binaries; // paths, when the user names them
     size_t binary_count;
     bool libraries_too; // with none named, take every binary that has line tables
+    bool is_kernel;     // the one named binary is the kernel; needs `trust_link_addresses`
     struct binary_options binary_options;
 
     const char *event;

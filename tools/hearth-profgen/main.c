@@ -71,6 +71,7 @@ static struct error *count_samples(struct job *job) {
         &(struct tally_options){
             .binaries = &options->binary,
             .binary_count = 1,
+            .is_kernel = options->is_kernel && recording_path(options),
             .binary_options = options->binary_options,
             .pids = &job->pid,
             .pid_count = options->pid >= 0,

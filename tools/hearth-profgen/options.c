@@ -10,6 +10,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+// From libiberty, whose header declares an xmalloc that differs from Hearth's.
+void expandargv(int *argc, char ***argv);
+
 // The options, and what is needed only to settle them.
 struct settings {
     struct options options;
@@ -57,6 +60,7 @@ static const struct flag flags[] = {
     PATH("llvm-sample-profile", options.profile, "a profile to trim, pre-inline and nest"),
     PATH("data-access-perftrace", options.accesses, "data addresses, for vtable counts"),
     NUMBER("pid", options.pid, 0, INT32_MAX, "take this process alone"),
+    SWITCH("kernel", options.is_kernel, "the binary is vmlinux, wherever it was loaded"),
     SWITCH("ignore-stack-samples", options.ignore_stacks, "count without calling contexts"),
     SWITCH("use-dwarf-correlation", options.binary_options.ignore_probes,
            "go by lines even where there are probes"),
@@ -182,7 +186,8 @@ static void print_flag(const struct flag *flag, const void *initial) {
 static void print_help(void) {
     puts("usage: hearth-profgen --binary FILE --perfdata FILE -o FILE [OPTION]...\n\n"
          "Takes llvm-profgen's options and writes the profile that it would. An option has one\n"
-         "dash or two, and a switch is turned off with =0 or =false. Defaults are in brackets.");
+         "dash or two, and a switch is turned off with =0 or =false. Defaults are in brackets.\n"
+         "@FILE stands for the words in that file.");
     struct settings initial = settings_default();
     for (const struct flag *flag = flags; flag < flags + ARRAY_COUNT(flags); flag++) {
         if (flag->type == FLAG_HEADING)
@@ -253,7 +258,12 @@ static const struct flag *find_flag(struct text name) {
 
 // Returns the word after the option.
 static char **read_option(struct settings *settings, char **words) {
-    struct text word = text_from(*words++);
+    struct text word = text_skip_bom(text_from(*words++));
+    if (!word.size)
+        return words;
+    if (text_take_prefix(&word, "@"))
+        refuse(error_hint(error_new("%s: cannot read this file of options", word.data),
+                          "check the path after the @"));
     if (!text_take_prefix(&word, "--") && !text_take_prefix(&word, "-"))
         refuse(error_new("unexpected argument '%s'", word.data));
     const char *equals = strchr(word.data, '=');
@@ -295,8 +305,11 @@ static void check_options(const struct options *options) {
 }
 
 struct options options_parse(int argc, char **argv) {
+    static char **expanded; // which the options borrow
+    expanded = argv;
+    expandargv(&argc, &expanded);
     struct settings settings = settings_default();
-    for (char **words = argv + 1; words < argv + argc;)
+    for (char **words = expanded + 1; words < expanded + argc;)
         words = read_option(&settings, words);
     struct options options = settings.options;
     options.write.format = format_named(settings.format);

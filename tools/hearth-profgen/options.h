@@ -10,7 +10,7 @@ struct options {
     const char *accesses;
     int64_t pid; // or -1
 
-    bool ignore_stacks;
+    bool is_kernel, ignore_stacks;
     bool skip_symbolization;
     bool use_offset, base_is_first_segment;
     bool show_density, show_mappings, show_details;

@@ -23,6 +23,7 @@ struct reading {
     struct series_list series;
     uint64_t id;      // a hash of its samples
     uint64_t part_id; // and of the filters, if there are any
+    bool has_kernel_mapping;
 
     VECTOR(enum series_use) uses; // by series
     enum sample_kind kind;        // the best among those used

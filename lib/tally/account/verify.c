@@ -84,7 +84,7 @@ static void verify_by_code(struct reading *reading, struct module *module,
                        error_new("taking %s for %s, since its code fits the samples; there is no "
                                  "build ID to prove it",
                                  path, module->path));
-    else if (module->match == MATCH_ASSUMED && evidence->checks)
+    else if (module->match == MATCH_ASSUMED && evidence->checks && !reading->has_kernel_mapping)
         recording_warn(
             reading->recording,
             error_hint(

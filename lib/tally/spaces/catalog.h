@@ -24,8 +24,10 @@ enum match {
     MATCH_ASSUMED, // no mapping was recorded: the binary is taken to lie where it was linked
 };
 
-// A tagged address is a link-time address, plus the tag of its module.
+// A tagged address is a link-time address, plus the tag of its module. A kernel's addresses count as
+// negative, so they lie just below their tag.
 enum { TAG_SHIFT = 48 };
+#define TAG_REACH ((uint64_t)1 << (TAG_SHIFT - 1))
 
 // A file with one build ID, or a kind of memory.
 struct module {
@@ -81,11 +83,11 @@ MUST_USE struct error *wrong_build_error(const struct binary *binary,
                                          const struct build_id *recorded);
 
 static inline size_t tag_index(uint64_t tagged_address) {
-    return (tagged_address >> TAG_SHIFT) - 1;
+    return ((tagged_address + TAG_REACH) >> TAG_SHIFT) - 1;
 }
 
 static inline uint64_t tag_of(uint64_t tagged_address) {
-    return tagged_address >> TAG_SHIFT << TAG_SHIFT;
+    return (tagged_address + TAG_REACH) >> TAG_SHIFT << TAG_SHIFT;
 }
 
 // The link-time address, or ADDRESS_EXTERNAL unless it lies in the module with `tag`.

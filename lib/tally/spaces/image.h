@@ -18,8 +18,10 @@ bool image_explains(const struct binary_info *binary, uint64_t bias, const struc
 // Whether `mapping` has just the offset and size that loading the binary's code gives.
 bool image_has_shape(const struct binary_info *binary, const struct change *mapping);
 
+// A kernel's first segment, of each processor's own data, may be linked at 0.
 static inline uint64_t image_start(const struct binary_info *binary) {
-    return align_down(binary->segments.items[0].address, SMALL_PAGE);
+    return binary->code_base >> 63 ? binary->code_base
+                                   : align_down(binary->segments.items[0].address, SMALL_PAGE);
 }
 
 static inline uint64_t image_end(const struct binary_info *binary) {

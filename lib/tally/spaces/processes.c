@@ -54,7 +54,7 @@ void space_add_image(struct space *space, struct arena *arena, const struct modu
                      uint64_t bias) {
     const struct binary_info *binary = module_binary(module);
     struct span image = {bias + image_start(binary), bias + image_end(binary), module, bias};
-    if (image_end(binary) >> TAG_SHIFT == 0)
+    if (!tag_of(image_start(binary)) && !tag_of(image_end(binary)) && image.start < image.end)
         space->images = span_tree_put(arena, space->images, image);
 }
 
@@ -72,7 +72,25 @@ static void add_mapping(struct processes *processes, struct space *space,
         space_add_image(space, &processes->arena, module, bias);
 }
 
+// Its mapping has no file offset, and starts where its code does.
+static void move_kernel(struct processes *processes, const struct change *mapping) {
+    struct text name = text_from(mapping->name);
+    if (!text_take_prefix(&name, "[kernel.kallsyms]") ||
+        (name.size && !text_is(name, "_text") && !text_is(name, "_stext")))
+        return;
+    const struct module *module = processes->catalog->assumed.items[0];
+    struct space space = {0};
+    space_add_image(&space, &processes->arena, module,
+                    mapping->start - module_binary(module)->code_base);
+    set_space(processes, PID_UNKNOWN, mapping->order, space);
+    processes->has_kernel_mapping = true;
+}
+
 static void apply_mapping(struct processes *processes, const struct change *mapping) {
+    if (processes->catalog->options->is_kernel) {
+        move_kernel(processes, mapping);
+        return;
+    }
     if (mapping->pid == PID_UNKNOWN)
         return; // the kernel's
     const struct module *module = catalog_module(processes->catalog, processes->recording, mapping);
@@ -130,7 +148,8 @@ struct space_span processes_find(struct processes *processes, const struct sampl
         (version = find_version(processes, sample->tid, sample->order, &space_span)))
         space_span.pid = version->pid;
     version = find_version(processes, space_span.pid, sample->order, &space_span);
-    if (!(version && version->space) && !processes->recording->format->is_complete)
+    if (processes->catalog->options->is_kernel ||
+        (!(version && version->space) && !processes->recording->format->is_complete))
         version = find_version(processes, PID_UNKNOWN, sample->order, &space_span);
     space_span.space = version && version->space ? version->space : &empty_space;
     pthread_mutex_unlock(&processes->lock);

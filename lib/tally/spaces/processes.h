@@ -48,6 +48,7 @@ struct processes {
     struct arena arena;
     struct histories histories; // by ID, and PID_UNKNOWN for the gathered space
     uint64_t space_count;
+    bool has_kernel_mapping;
 };
 
 void processes_init(struct processes *processes, struct catalog *catalog,
