@@ -1,87 +1,142 @@
 #!/usr/bin/env python3
-"""Times hearth convert beside llvm-profgen and perf2bolt, on recordings of python3.11d.
+"""Times hearth convert beside llvm-profgen and perf2bolt, on recordings of real runs.
 
-Needs about 3 GB in the temporary directory, and takes a few minutes.
+Builds Cppcheck as the large C++ program. Files stay in build/converter, and take about 4 GB.
 """
 import argparse
+import filecmp
 import shutil
-import tempfile
+import sys
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from measure import HEARTH, Command, describe, interleave, prepare, speed_up
-from stacks import PYTHON, Stacks, record_python, walk_python
+from measure import (BUILD, HEARTH, Command, cost, describe, hearth_flags, interleave, prepare,
+                     print_row, run, speed_up)
+from stacks import Stacks, compressed_part, record_stacks
+from yardstick import Program
 
 GIGABYTE = 1 << 30
+HOME = BUILD / "converter"
+OUTPUT = HOME / "out"
+COUNT = HOME / "count"
+
+PYTHON = Path("/usr/bin/python3.11d")
+PYTHON_WORK = """
+import ast, collections, difflib, inspect, json, re
+source = inspect.getsource(difflib)
+for _ in range(12):
+    ast.dump(ast.parse(source)), compile(source, "difflib", "exec")
+    json.loads(json.dumps([dict(a=i, b=str(i)) for i in range(5000)]))
+    collections.Counter(re.findall(r"\\w+", source))
+"""
+
+CPPCHECK = Program(
+    "cppcheck", 0,
+    "ls $SOURCE/{lib,cli,externals/*}/*.cpp | xargs -P$(nproc) -n1 $CXX $FLAGS -w -c "
+    "$(printf ' -I%s' $SOURCE/{lib,externals/*/}) && $CXX $FLAGS *.o -o app && cp -r $SOURCE/cfg .",
+    package="cppcheck")
+PROBES, LINES = HOME / "probes" / "app", HOME / "lines" / "app"
 
 
-class Bench:
-    def __init__(self, folder: Path, rounds: int) -> None:
-        self.folder, self.rounds, self.output = folder, rounds, folder / "out"
+def record_python() -> None:
+    stacks = record_stacks([PYTHON, "-c", PYTHON_WORK], PYTHON, HOME / "scratch").without_callers()
+    stacks.some(3000).write_perf_data(HOME / "few.data")
+    stacks.some(300).write_perf_data(HOME / "fewer.data")
+    (HOME / "head").write_bytes(stacks.pipe_head())
+    (HOME / "body").write_bytes(stacks.body() * (GIGABYTE // 8 // len(stacks.body()) + 1))
+    stacks.write_perf_data(HOME / "python.data", GIGABYTE)
 
-    def hearth(self, *inputs: Path | str) -> Command:
-        return [HEARTH, "convert", *inputs, "--binary", PYTHON, "-o", self.output]
 
-    def profgen(self, kind: str, path: Path) -> Command:
-        return ["llvm-profgen-22", "--binary", PYTHON, kind, path, "-o", self.output]
+def record_cppcheck() -> None:
+    """One build serves for lines too, once its probes are taken out."""
+    if not LINES.exists():
+        flags = [flag for flag in hearth_flags("--record") if "debug-info-for" not in flag]
+        CPPCHECK.build(PROBES.parent, [*flags, "-fstandalone-debug", "-fpseudo-probe-for-profiling"])
+        LINES.parent.mkdir(exist_ok=True)
+        run("llvm-objcopy-22", "--wildcard", "--remove-section=.pseudo_probe*", PROBES, LINES)
+    work: Command = [PROBES, "-q", "--enable=all", "--max-configs=1",
+                     *sorted((CPPCHECK.source() / "lib").glob("check[a-i]*.cpp"))]
+    stacks: Stacks = record_stacks(work, PROBES, HOME / "scratch")
+    run(HEARTH, "record", "--overhead", "90", "-o", HOME / "own.data", "--", *work)
+    (HOME / "own.zst").write_bytes(compressed_part(HOME / "own.data"))
+    stacks.write_perf_data(HOME / "probe-contexts.data")
+    replace(stacks, binary=LINES).write_perf_data(HOME / "contexts.data")
+    replace(stacks, binary=LINES).without_callers().write_perf_data(HOME / "cppcheck.data")
 
-    def compare(self, title: str, path: Path, kind: str, with_bolt: bool = False) -> None:
-        peers = {"llvm-profgen": self.profgen(kind, path)}
-        if with_bolt:
-            peers["perf2bolt"] = ["/usr/lib/llvm-22/bin/perf2bolt", PYTHON, "-p", path,
-                                  "--ignore-build-id", "-o", self.output]
-        ours, *theirs = interleave([self.hearth(path), *peers.values()], self.rounds)
-        for name, costs in zip(peers, theirs):
-            print(f"| {title} | {describe(ours)} | {name}: {describe(costs)} "
-                  f"| {speed_up(costs, ours).median:.1f} |", flush=True)
-        path.unlink()
 
-    def scale(self, title: str, one: Command, many: Command, factor: str) -> None:
-        small, large = interleave([one, many], self.rounds)
-        print(f"| {title} | {describe(large)} | {factor}: {describe(small)} "
-              f"| {speed_up(large, small).median:.1f} |", flush=True)
+def convert(binary: Path, *arguments: Path | str) -> Command:
+    return [HEARTH, "convert", *arguments, "--binary", binary, "-o", OUTPUT]
 
-    def many_recordings(self, stacks: Stacks) -> None:
-        paths = [self.folder / f"{number}.data" for number in range(1000)]
-        Stacks(stacks.mapping, stacks.stacks[:300]).write_perf_data(paths[0])
-        for path in paths[1:]:
-            shutil.copy(paths[0], path)
-        self.scale("1,000 recordings of 300 samples", self.hearth(paths[0]), self.hearth(*paths),
-                   "one of them")
 
-    def long_pipe(self, stacks: Stacks) -> None:
-        head, body = self.folder / "head", self.folder / "body"
-        samples = stacks.records()[1]
-        head.write_bytes(stacks.pipe_head())
-        body.write_bytes(samples * (GIGABYTE // 8 // len(samples) + 1))
+def profgen(tool: Path | str, binary: Path, recording: Path, output: Path) -> Command:
+    return [tool, "--binary", binary, "--perfdata", recording, "--format=text", "-o", output]
 
-        def piped(gigabytes: int) -> Command:
-            script = '(cat "$1"; for _ in $(seq "$3"); do cat "$2"; done) | "${@:4}"'
-            return ["bash", "-c", script, "-", head, body, str(8 * gigabytes), *self.hearth("-")]
 
-        self.scale("10 GB through a pipe", piped(1), piped(10), "1 GB")
+def compare(title: str, binary: Path, name: str, rounds: int, *options: str) -> None:
+    recording, theirs, copied = HOME / name, HOME / "llvm.txt", HOME / "hearth.txt"
+    peers: list[Command] = [profgen("llvm-profgen-22", binary, recording, theirs)]
+    if not options:
+        peers.append(["/usr/lib/llvm-22/bin/perf2bolt", binary, "-p", recording,
+                      "--ignore-build-id", "-o", OUTPUT])
+    limit_command: Command = [COUNT, recording]
+    cost(limit_command)  # which warms the cache
+    ours, limit, llvm, *bolt = interleave(
+        [convert(binary, recording, *options), limit_command, *peers], rounds)
+    cost(profgen(BUILD / "bin" / "hearth-profgen", binary, recording, copied))
+    if not filecmp.cmp(theirs, copied, shallow=False):
+        sys.exit(f"error: {theirs} and {copied} differ")
+    print_row(f"{title}: {recording.stat().st_size / 1e6:,.0f} MB, "
+              f"{int(run(COUNT, recording)):,} distinct branches", describe(ours), describe(llvm),
+              describe(bolt[0]) if bolt else "", f"{speed_up(llvm, ours).median:.0f}",
+              f"{speed_up(llvm, limit).median:.0f}")
+
+
+def beside(title: str, command: Command, other_title: str, other: Command) -> None:
+    ours, others = interleave([command, other], 3)
+    print_row(title, describe(ours), f"{other_title}: {describe(others)}",
+              f"{speed_up(ours, others).median:.1f}")
+
+
+def piped(gigabytes: int) -> Command:
+    script = '(cat "$1"; for _ in $(seq "$3"); do cat "$2"; done) | "${@:4}"'
+    return ["bash", "-c", script, "-", HOME / "head", HOME / "body", str(8 * gigabytes),
+            *convert(PYTHON, "-")]
+
+
+def print_scaling() -> None:
+    print("\n| Input | hearth convert | Beside | Times as long |\n|---|---|---|--:|")
+    own = HOME / "own.data"
+    size = f"{own.stat().st_size / 1e6:.0f} MB"
+    unpack: Command = ["sh", "-c", 'zstd -qt "$0" || true', HOME / "own.zst"]  # it has no end mark
+    beside(f"`hearth record`'s own {size} of Cppcheck", convert(LINES, own), "`zstd -t`", unpack)
+    beside("the same ten times", convert(LINES, *[own] * 10), "once", convert(LINES, own))
+    paths = [shutil.copy(HOME / "fewer.data", HOME / f"fewer-{i}.data") for i in range(1000)]
+    beside("1,000 recordings of 300 samples", convert(PYTHON, *paths), "one",
+           convert(PYTHON, paths[0]))
+    beside("10 GB through a pipe", piped(10), "1 GB", piped(1))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     rounds = parser.parse_args().rounds
-    prepare("python3.11-dbg", "linux-perf", "bolt-22")
-    with tempfile.TemporaryDirectory() as name:
-        bench, data = Bench(Path(name), rounds), Path(name) / "perf.data"
-        real = record_python(bench.folder)
-        varied = walk_python(real, 100_000)
-        print("| Input | hearth convert | Peer | Times as fast |\n|---|---|---|---|")
-        bench.compare(f"1 GB of perf.data, {real.distinct_branches():,} distinct branches",
-                      real.write_perf_data(data, GIGABYTE), "--perfdata", with_bolt=True)
-        bench.compare(f"1 GB of perf.data, {varied.distinct_branches():,} distinct branches",
-                      varied.write_perf_data(data, GIGABYTE), "--perfdata")
-        bench.compare("256 MB of `perf script` text", real.write_text(data, GIGABYTE // 4),
-                      "--perfscript")
-        few = Stacks(real.mapping, real.stacks[::max(len(real.stacks) // 3000, 1)][:3000])
-        bench.compare(f"{len(few.stacks):,} samples", few.write_perf_data(data), "--perfdata")
-        print("\n| Input | hearth convert | Beside | Times as long |\n|---|---|---|---|")
-        bench.many_recordings(real)
-        bench.long_pipe(real)
+    prepare("python3.11-dbg", "linux-perf", "bolt-22", "zstd")
+    HOME.mkdir(exist_ok=True)
+    run("cc", "-O2", Path(__file__).with_name("count.c"), "-o", COUNT)
+    makers: dict[str, Callable[[], None]] = {"python.data": record_python,
+                                             "cppcheck.data": record_cppcheck}
+    for last_file, make in makers.items():
+        if not (HOME / last_file).exists():
+            make()
+    print("| Recording | hearth convert | llvm-profgen | perf2bolt | Times as fast | Limit |\n"
+          "|---|---|---|---|--:|--:|")
+    compare("`python3.11d`, repeated", PYTHON, "python.data", rounds)
+    compare("`python3.11d`, 3,000 samples", PYTHON, "few.data", rounds)
+    compare("Cppcheck", LINES, "cppcheck.data", rounds)
+    compare("with contexts", LINES, "contexts.data", rounds, "--contexts")
+    compare("with contexts and probes", PROBES, "probe-contexts.data", rounds, "--contexts")
+    print_scaling()
 
 
 if __name__ == "__main__":
