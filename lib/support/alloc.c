@@ -19,6 +19,10 @@ void *xcalloc(size_t count, size_t size) {
     return require_memory(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *xrealloc(void *memory, size_t size) {
+    return xreallocarray(memory, 1, size);
+}
+
 void *xreallocarray(void *memory, size_t count, size_t size) {
     return require_memory(reallocarray(memory, count ? count : 1, size));
 }

@@ -10,6 +10,7 @@ void *require_memory(void *memory);
 
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
+void *xrealloc(void *memory, size_t size); // for libiberty, which would bring its own xmalloc
 void *xreallocarray(void *memory, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t length);
