@@ -24,14 +24,13 @@ enum burst_status burst_decode(struct cursor raw, struct access_list *accesses, 
     uint32_t count = cursor_u32(&raw);
     if (!cursor_expect(&raw, count, ACCESS_BYTES))
         return BURST_DAMAGED;
-    for (uint32_t i = 0; i < count; i++) {
-        struct access *access = VECTOR_APPEND(accesses);
-        access->ip = cursor_u64(&raw);
-        access->address = cursor_u64(&raw);
-        access->size = cursor_u16(&raw);
-        access->kind = cursor_u8(&raw);
-        access->region = cursor_u8(&raw);
+    VECTOR_RESERVE(accesses, count);
+    const uint8_t *stored = cursor_skip(&raw, (uint64_t)count * ACCESS_BYTES);
+    for (uint32_t i = 0; i < count; i++, stored += ACCESS_BYTES) {
+        memcpy(&accesses->items[i], stored, ACCESS_BYTES);
+        accesses->items[i].source = accesses->items[i].latency = 0;
     }
+    accesses->count = count;
     if (cursor_left(&raw) >= sizeof(*tick))
         memcpy(tick, cursor_skip(&raw, sizeof(*tick)), sizeof(*tick));
     return BURST_OK;

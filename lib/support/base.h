@@ -49,6 +49,12 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
 }
 
+// To the nearest whole number. `share` is from 0 to 1.
+static inline uint64_t count_times(uint64_t count, double share) {
+    double part = (double)count * share + 0.5;
+    return part < (double)count ? (uint64_t)part : count;
+}
+
 static inline void count_add(uint64_t *count, uint64_t more) {
     *count = saturating_add(*count, more);
 }

@@ -191,8 +191,14 @@ static void keep_partial_record(struct chunk *chunk, uint64_t offset, struct buf
 
 static struct error *frame_inflated_records(struct recording *recording, struct chunk *chunk) {
     struct perf_reader *perf = recording->reader;
-    uint64_t offset = chunk->bytes.count;
-    buffer_put(&chunk->bytes, perf->partial_inflated.items, perf->partial_inflated.count);
+    uint64_t offset = chunk->has_samples ? chunk->bytes.count : 0;
+    struct buffer spare = chunk->bytes;
+    if (chunk->has_samples) {
+        buffer_put(&chunk->bytes, perf->partial_inflated.items, perf->partial_inflated.count);
+    } else { // the usual case, which needs no copy
+        chunk->bytes = perf->partial_inflated;
+        perf->partial_inflated = spare;
+    }
     TRY(frame_records(recording, chunk, &offset, true));
     keep_partial_record(chunk, offset, &perf->partial_inflated);
     return NULL;
@@ -267,7 +273,8 @@ static struct error *cut_chunk(struct recording *recording, struct chunk *chunk)
     }
     uint64_t trailer_end = stream->pos + offset - min_u64(offset, chunk->bytes.count);
     keep_partial_record(chunk, offset, &perf->partial_record);
-    TRY(frame_inflated_records(recording, chunk));
+    if (perf->partial_inflated.count)
+        TRY(frame_inflated_records(recording, chunk));
     TRY(stream_seek(stream, trailer_end));
     if (!perf->has_backlog &&
         (is_last || stream->pos < trailer_end || stream->pos >= perf->data_end))
