@@ -4,6 +4,7 @@ void data_counts_deinit(struct data_counts *data) {
     access_counts_deinit(&data->accesses);
     traffic_counts_deinit(&data->traffic);
     pair_counts_deinit(&data->pairs);
+    traces_deinit(&data->traces);
 }
 
 void context_counts_free(struct context_counts *contexts) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "execution/stack_tree.h"
+#include "execution/traces.h"
 #include "support/access.h"
 #include "support/branch.h"
 #include "support/containers/map.h"
@@ -29,7 +30,7 @@ struct access_key {
 };
 
 struct traffic_key {
-    uint64_t ip; // 0, once the tally has read the kind and size off the instruction
+    uint64_t ip; // 0 for an instruction of another binary
     uint64_t process;
     uint32_t thread;
     uint16_t size;
@@ -70,6 +71,7 @@ struct data_counts {
     struct access_counts accesses; // to the binary's own data
     struct traffic_counts traffic; // to anywhere else
     struct pair_counts pairs;
+    struct traces traces;
 };
 
 // All zero is empty.

@@ -41,6 +41,7 @@ static struct spans checked_branches(struct binary *binary, const struct branch_
 struct execution execution_of(struct binary *binary, struct counts *counts, unsigned threads) {
     spread_timer_samples(binary, counts);
     prefetch_code(binary, counts, threads);
+    traces_finish(&counts->data.traces);
     struct execution execution = {.binary = binary,
                                   .ranges = checked_ranges(binary, &counts->ranges),
                                   .branches = checked_branches(binary, &counts->branches),

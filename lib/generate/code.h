@@ -35,6 +35,7 @@ struct code_options {
     bool fill_all_functions; // give zero counts to functions that were never sampled
     bool totals_from_lines;  // a total is the sum of its lines, not of its instructions' bytes
     bool list_symbols;       // name every function, so that the compiler can tell cold from new
+    bool only_code_is_kept;  // so the costly tables need not be made
     bool describe_sources;   // fill the sources table
     bool refine;             // depart from llvm-profgen where the compiler gains by it
     bool trim_cold;          // leave out functions and contexts that are not hot

@@ -68,12 +68,13 @@ static void add_frames(const struct execution *execution, struct profile *profil
 struct error *generate_profile(const struct execution *execution,
                                const struct code_options *options, struct profile *profile) {
     TRY(generate_code(execution, options, profile));
-    generate_data(execution, options->warnings, profile);
+    generate_data(execution, !options->only_code_is_kept, options->warnings, profile);
     if (!profile->roots.count && !TABLE_COUNT(&profile->tables, accesses))
         return error_hint(error_new("%s: none of its samples lies in a function with line tables",
                                     binary_info(execution->binary)->path),
                           "%s", drop_descriptions[DROP_NO_LINE_TABLES].fix);
     add_frames(execution, profile);
-    generate_spans(execution, profile);
+    if (!options->only_code_is_kept)
+        generate_spans(execution, profile);
     return NULL;
 }

@@ -74,6 +74,9 @@ json_object *facts_gather(struct profile *profile, const struct fact_options *op
     view_objects(&subject);
     view_layout(&subject);
     view_sharing(&subject);
+    view_fields(&subject);
+    view_cycles(&subject);
+    view_heap(&subject);
     view_statistics(&subject);
     view_misses(&subject);
     view_staleness(&subject);

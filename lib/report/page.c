@@ -15,6 +15,7 @@ __asm__(".pushsection .rodata\n"
         INCLUDE_ASSET("flame.js")
         INCLUDE_ASSET("code.js")
         INCLUDE_ASSET("data.js")
+        INCLUDE_ASSET("types.js")
         INCLUDE_ASSET("summary.js")
         INCLUDE_ASSET("main.js")
         ".byte 0\n"

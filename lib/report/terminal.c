@@ -1,17 +1,11 @@
 #include "report/terminal.h"
 
-#include "report/text_table.h"
+#include "report/printer.h"
 #include "report/views/views.h"
 
 #include <inttypes.h>
 
-struct printer {
-    json_object *facts, *totals;
-    bool is_overview;
-    struct buffer *out;
-};
-
-static PRINTF_LIKE(2) void print_line(const struct printer *printer, const char *format, ...) {
+void print_line(const struct printer *printer, const char *format, ...) {
     va_list values;
     va_start(values, format);
     SCOPED(freep) char *line = xvasprintf(format, values);
@@ -20,9 +14,8 @@ static PRINTF_LIKE(2) void print_line(const struct printer *printer, const char 
     buffer_put_u8(printer->out, '\n');
 }
 
-// Returns whether there is anything to print below it.
-static bool print_heading(const struct printer *printer, const char *title, bool has_facts,
-                          const char *why_not) {
+bool print_heading(const struct printer *printer, const char *title, bool has_facts,
+                   const char *why_not) {
     if (!has_facts && printer->is_overview)
         return false;
     buffer_printf(printer->out, "%s%s\n", printer->out->count ? "\n" : "", title);
@@ -31,11 +24,7 @@ static bool print_heading(const struct printer *printer, const char *title, bool
     return has_facts;
 }
 
-#define PRINT_TABLE(printer, rows, ...)                                                            \
-    text_table_write(rows, (struct text_table){__VA_ARGS__}, (printer)->out)
-
 static const char no_code[] = "The profile has no samples of code.";
-static const char no_data[] = "The profile has no such data accesses: hearth record collects them.";
 
 static void print_time(const struct printer *printer, json_object *time) {
     if (!time)
@@ -155,7 +144,7 @@ static void print_objects(const struct printer *printer) {
         {"unit", CELL_TEXT, "unit"},       {0},
     };
     json_object *objects = json_member(printer->facts, "objects");
-    if (!print_heading(printer, "Objects", json_length(objects), no_data))
+    if (!print_heading(printer, "Objects", json_length(objects), NO_DATA))
         return;
     PRINT_TABLE(printer, objects, .columns = columns,
                 .whole = json_count(printer->totals, "static_accesses"),
@@ -188,7 +177,7 @@ static void print_layout(const struct printer *printer) {
         {0},
     };
     json_object *layouts = json_member(printer->facts, "layouts");
-    if (!print_heading(printer, "Footprint of the touched data", json_length(layouts), no_data))
+    if (!print_heading(printer, "Footprint of the touched data", json_length(layouts), NO_DATA))
         return;
     PRINT_TABLE(printer, layouts, .columns = columns);
     JSON_FOR_EACH (layout, printer->is_overview ? NULL : layouts) {
@@ -207,6 +196,7 @@ static void print_sharing(const struct printer *printer) {
     static const struct text_column columns[] = {
         {"contended", CELL_COUNT, "contended"},
         {"sharing", CELL_TEXT, "sharing"},
+        {"region", CELL_TEXT, "region"},
         {"object", CELL_SYMBOL, "name"},
         {"unit", CELL_TEXT, "unit"},
         {0},
@@ -216,7 +206,7 @@ static void print_sharing(const struct printer *printer) {
         return;
     print_heading(printer, "Sharing between threads (from samples: no proof of a race)",
                   json_length(sharing),
-                  "No sample shows one thread writing a static object that another touches.");
+                  "No sample shows one thread writing an object that another touches.");
     PRINT_TABLE(printer, sharing, .columns = columns,
                 .row_count = json_count(printer->totals, "shared_objects"));
     print_line(printer, "  %s", json_string(printer->totals, "unexamined"));
@@ -248,7 +238,7 @@ static void print_statistics(const struct printer *printer) {
         {0},
     };
     json_object *view = json_member(printer->facts, "statistics");
-    if (!print_heading(printer, "Access statistics", json_count(view, "accesses"), no_data))
+    if (!print_heading(printer, "Access statistics", json_count(view, "accesses"), NO_DATA))
         return;
     json_object_object_foreach(view, key, list) {
         if (json_object_is_type(list, json_type_array))
@@ -331,6 +321,8 @@ static const struct view {
     {{"objects"}, print_objects, true}, {{"layouts"}, print_layout, true},
     {{"sharing"}, print_sharing, true}, {{"statistics"}, print_statistics, false},
     {{"misses"}, print_misses, true},   {{"staleness"}, print_staleness, true},
+    {{"types"}, print_fields, true},    {{"cycles"}, print_cycles, false},
+    {{"heap"}, print_heap, true},
 };
 
 void terminal_write(json_object *facts, unsigned views, struct buffer *out) {

@@ -4,7 +4,9 @@
 #include "report/json.h"
 
 // In the order of the bits that choose them.
-#define VIEW_NAMES "summary|functions|tree|lines|objects|layout|sharing|statistics|misses|staleness"
+#define VIEW_NAMES                                                                                 \
+    "summary|functions|tree|lines|objects|layout|sharing|statistics|misses|staleness|fields|"      \
+    "cycles|heap"
 
 // With no view chosen, gives an overview: the views that have something to say, in brief.
 void terminal_write(json_object *facts, unsigned views, struct buffer *out);

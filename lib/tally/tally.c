@@ -68,6 +68,7 @@ static struct error *pass_run(struct pass *pass, struct reading *reading) {
                 error_hint(
                     error_new("its call stacks hold offsets in files that they do not name"),
                     "have perf script print the dso field, or convert the perf.data itself"));
+        recent_traffic_flush(&worker->counter.recent, &worker->counter.series);
         series_list_absorb(&reading->series, &worker->counter.series);
         reading->id += worker->counter.digest;
     }

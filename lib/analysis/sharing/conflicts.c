@@ -8,6 +8,7 @@ struct touch {
     const struct access_row *access;
     struct name space; // the build that the line is in, or the object if its address is not known
     uint64_t line;
+    uint64_t owner;     // tells objects apart
     uint8_t first, end; // bytes of the line
 };
 
@@ -19,7 +20,7 @@ struct touch_span {
 
 struct byte_counts {
     uint64_t touches[CACHE_LINE], writes[CACHE_LINE];
-    struct name owners[CACHE_LINE];
+    uint64_t owners[CACHE_LINE];
 };
 
 // The heaviest access so far, whose rival is looked for only at the end.
@@ -37,14 +38,22 @@ struct sums {
 
 DEFINE_MAP(object_sums, struct name, struct sums, name_hash, name_equal);
 
-static struct touch touch_of(const struct placement_map *placements,
-                             const struct access_row *access) {
-    const struct placement_row *placement = placement_map_find(placements, access->object);
-    uint64_t address = (placement ? placement->address : 0) + access->offset;
+static struct touch touch_at(const struct access_row *access, struct name space, uint64_t address,
+                             uint64_t owner) {
     uint8_t first = address % CACHE_LINE;
-    return (struct touch){access, placement ? placement->build_id : access->object,
-                          address / CACHE_LINE, first,
-                          min_u64(first + max_u64(access->size, 1), CACHE_LINE)};
+    return (struct touch){access, space, address / CACHE_LINE,
+                          owner,  first, min_u64(first + max_u64(access->size, 1), CACHE_LINE)};
+}
+
+static struct touch static_touch(const struct placement_map *placements,
+                                 const struct access_row *access) {
+    const struct placement_row *placement = placement_map_find(placements, access->object);
+    return touch_at(access, placement ? placement->build_id : access->object,
+                    (placement ? placement->address : 0) + access->offset, access->object.id);
+}
+
+static struct touch heap_touch(const struct access_row *access) {
+    return touch_at(access, (struct name){0}, access->address, access->address - access->offset);
 }
 
 static int compare_lines(const struct touch *a, const struct touch *b) {
@@ -68,7 +77,7 @@ static struct byte_counts count_bytes(struct touch_span span) {
         for (unsigned byte = touch->first; byte < touch->end; byte++) {
             counts.touches[byte] += count;
             counts.writes[byte] += touch->access->kind & ACCESS_WRITE ? count : 0;
-            counts.owners[byte] = touch->access->object;
+            counts.owners[byte] = touch->owner;
         }
     }
     return counts;
@@ -85,10 +94,9 @@ static void weigh_touch(struct object_sums *object_sums, const struct touch *tou
             continue;
         uint64_t rivals = access->kind & ACCESS_WRITE ? all->touches[byte] - own->touches[byte]
                                                       : all->writes[byte] - own->writes[byte];
-        enum conflict_kind kind = overlaps ? CONFLICT_TRUE
-                                  : name_equal(all->owners[byte], access->object)
-                                      ? CONFLICT_WITHIN
-                                      : CONFLICT_BETWEEN;
+        enum conflict_kind kind = overlaps                            ? CONFLICT_TRUE
+                                  : all->owners[byte] == touch->owner ? CONFLICT_WITHIN
+                                                                      : CONFLICT_BETWEEN;
         if (min_u64(access->count, rivals) > worst[kind].weight)
             worst[kind] = (struct candidate){min_u64(access->count, rivals), touch, line, byte};
     }
@@ -130,11 +138,15 @@ static const struct access_row *find_rival(const struct candidate *candidate) {
     return rival;
 }
 
-struct conflict_list conflicts_find(const struct profile *profile) {
+struct conflict_list conflicts_find(const struct profile *profile, bool on_heap) {
     SCOPED(placement_map_deinit) struct placement_map placements = profile_placements(profile);
     SCOPED(vector_deinit) struct touches touches = {0};
-    TABLE_FOR_EACH (access, &profile->tables, accesses)
-        VECTOR_PUSH(&touches, touch_of(&placements, access));
+    if (on_heap)
+        TABLE_FOR_EACH (access, &profile->tables, heap_accesses)
+            VECTOR_PUSH(&touches, heap_touch(access));
+    else
+        TABLE_FOR_EACH (access, &profile->tables, accesses)
+            VECTOR_PUSH(&touches, static_touch(&placements, access));
     VECTOR_SORT(&touches, compare_touches);
 
     SCOPED(object_sums_deinit) struct object_sums object_sums = {0};

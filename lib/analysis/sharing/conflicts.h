@@ -1,4 +1,4 @@
-// Finds the static objects that threads of one process compete for.
+// Finds the objects that threads of one process compete for.
 //
 // Two accesses conflict if different threads made them on one cache line and one is a write. The
 // sharing is true where they touch the same bytes, and false where the other thread's bytes are
@@ -23,10 +23,10 @@ struct conflict {
 
     // These two are for sharing_of to set.
     bool is_established; // enough samples show it to act on
-    bool is_pressing;    // and it is a fair part of all static accesses
+    bool is_pressing;    // and it is a fair part of the accesses examined
 };
 
 DEFINE_VECTOR(conflict_list, struct conflict);
 
-// In no order. Points into `profile`.
-struct conflict_list conflicts_find(const struct profile *profile);
+// In no order. On the heap, all objects of one type count as one. Points into `profile`.
+struct conflict_list conflicts_find(const struct profile *profile, bool on_heap);

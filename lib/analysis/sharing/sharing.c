@@ -4,7 +4,7 @@ enum {
     MINOR_FRACTION = 10, // a kind of conflict this much lighter than the object's worst is noise
     ESTABLISHED_WEIGHT = 50,       // with fewer, the threads may only have handed the object over
     ESTABLISHED_OBSERVATIONS = 10, // of each side; one burst can hold thousands of accesses
-    PRESSING_FRACTION = 100,       // of all accesses to static objects
+    PRESSING_FRACTION = 100,       // of the accesses examined
 };
 
 struct instance {
@@ -109,7 +109,7 @@ static bool was_seen_often(const struct access_row *access) {
            ESTABLISHED_OBSERVATIONS;
 }
 
-static void weigh_evidence(struct shared_object *object, uint64_t static_accesses) {
+static void weigh_evidence(struct shared_object *object, uint64_t examined) {
     uint64_t worst = shared_object_weight(object);
     for (enum conflict_kind kind = 0; kind < CONFLICT_KIND_COUNT; kind++) {
         struct conflict *conflict = &object->conflicts[kind];
@@ -118,10 +118,30 @@ static void weigh_evidence(struct shared_object *object, uint64_t static_accesse
         conflict->is_established = conflict->weight >= ESTABLISHED_WEIGHT &&
                                    was_seen_often(conflict->own) && was_seen_often(conflict->rival);
         conflict->is_pressing =
-            conflict->is_established && conflict->weight >= static_accesses / PRESSING_FRACTION;
+            conflict->is_established && conflict->weight >= examined / PRESSING_FRACTION;
     }
     if (object->conflicts[CONFLICT_WITHIN].is_established)
         object->sharing = SHARING_WITHIN;
+}
+
+static void examine_heap(struct sharing_analysis *analysis, const struct profile *profile) {
+    TABLE_FOR_EACH (row, &profile->tables, heaps)
+        count_add(&analysis->traced_accesses, row->accesses);
+    analysis->traced_accesses = min_u64(analysis->traced_accesses, analysis->accesses);
+    if (analysis->accesses)
+        analysis->unexamined_accesses =
+            count_times(analysis->unexamined_accesses,
+                        1 - (double)analysis->traced_accesses / (double)analysis->accesses);
+    SCOPED(object_map_deinit) struct object_map objects = {0};
+    SCOPED(vector_deinit) struct conflict_list conflicts = conflicts_find(profile, true);
+    VECTOR_FOR_EACH (conflict, &conflicts)
+        object_map_slot(&objects, conflict->own->object)->conflicts[conflict->kind] = *conflict;
+    MAP_FOR_EACH (entry, &objects) {
+        entry->value.object = entry->key;
+        entry->value.is_on_heap = true;
+        weigh_evidence(&entry->value, analysis->traced_accesses);
+        VECTOR_PUSH(&analysis->heap_objects, entry->value);
+    }
 }
 
 struct sharing_analysis sharing_of(const struct profile *profile) {
@@ -129,11 +149,12 @@ struct sharing_analysis sharing_of(const struct profile *profile) {
     SCOPED(uses_deinit) struct uses uses = find_uses(profile, &analysis);
     SCOPED(combined_uses_deinit) struct combined_uses combined =
         combine_uses(&uses, analysis.sees_stores);
+    examine_heap(&analysis, profile);
     if (!combined.count)
         return analysis;
     SCOPED(object_map_deinit) struct object_map objects = {0};
     classify(&objects, &combined, profile);
-    SCOPED(vector_deinit) struct conflict_list conflicts = conflicts_find(profile);
+    SCOPED(vector_deinit) struct conflict_list conflicts = conflicts_find(profile, false);
     VECTOR_FOR_EACH (conflict, &conflicts)
         object_map_slot(&objects, conflict->own->object)->conflicts[conflict->kind] = *conflict;
 
@@ -150,4 +171,5 @@ struct sharing_analysis sharing_of(const struct profile *profile) {
 
 void sharing_deinit(struct sharing_analysis *analysis) {
     vector_deinit(&analysis->objects);
+    vector_deinit(&analysis->heap_objects);
 }

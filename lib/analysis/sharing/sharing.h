@@ -1,4 +1,4 @@
-// How threads share static objects. The plugin and the report both take their verdicts from here.
+// How threads share objects. The plugin and the report both take their verdicts from here.
 //
 // The two act on different amounts of evidence. Needless padding costs a few bytes, so one sampled
 // write is reason enough for it, and so is a doubt. Advice to edit the source needs a conflict that
@@ -15,7 +15,8 @@ enum sharing {
 };
 
 struct shared_object {
-    struct name object;
+    struct name object; // on the heap, a type
+    bool is_on_heap;
     enum sharing sharing;
     uint64_t user;   // for SHARING_ONE_THREAD: alike for objects that one thread uses in one way
     bool is_written; // a sample shows it
@@ -26,8 +27,10 @@ struct sharing_analysis {
     VECTOR(struct shared_object) objects; // in no order; those that threads matter to
     bool sees_stores; // as a timer does, but not hardware that samples loads alone
 
-    // Objects on the heap and on stacks are not told apart, so nothing is known of their sharing.
-    uint64_t accesses, unexamined_accesses;
+    VECTOR(struct shared_object) heap_objects; // those with a conflict; stacks count as heap here
+
+    // Outside static data, only the accesses of some samples are examined.
+    uint64_t accesses, traced_accesses, unexamined_accesses;
 };
 
 // Points into `profile`. An object's neighbours are those in the most sampled build that has it.

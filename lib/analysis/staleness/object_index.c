@@ -1,6 +1,6 @@
 #include "analysis/staleness/object_index.h"
 
-#include "binary/dwarf/fields.h"
+#include "binary/types/paths.h"
 #include "generate/data/data_keys.h"
 
 struct found_object {
@@ -14,6 +14,7 @@ DEFINE_MAP(found_objects, struct name, struct found_object, name_hash, name_equa
 struct object_index {
     struct profile scratch; // holds the binary's keys
     struct data_keys keys;
+    struct types types;
     struct found_objects found; // by the profile's names
 };
 
@@ -39,6 +40,7 @@ struct object_index *object_index_new(struct binary *binary, const struct profil
     if (!TABLE_COUNT(&profile->tables, accesses))
         return index;
     struct data_keys *keys = &index->keys;
+    index->types.binary = binary;
     data_keys_init(keys, binary, &index->scratch);
     for (size_t i = 0; i < keys->named.count; i++)
         add_object(index, profile, keys->named.items[i].key, &keys->objects.named.items[i]);
@@ -57,6 +59,7 @@ struct object_index *object_index_new(struct binary *binary, const struct profil
 void object_index_free(struct object_index *index) {
     if (!index)
         return;
+    types_deinit(&index->types);
     data_keys_deinit(&index->keys);
     profile_deinit(&index->scratch);
     found_objects_deinit(&index->found);
@@ -75,21 +78,23 @@ bool object_index_is_resized(const struct object_index *index, struct name objec
     return found && found->is_resized;
 }
 
-char *object_index_field(const struct object_index *index, const struct access_row *access) {
+char *object_index_field(struct object_index *index, const struct access_row *access) {
     const struct found_object *found = found_objects_find(&index->found, access->object);
     if (!found || !found->symbol || found->is_resized)
         return NULL;
-    const struct variables *variables = &index->keys.objects.variables;
-    const struct variable *variable = variables_find(variables, found->address, found->symbol);
-    if (!variable)
+    const struct variable *variable =
+        variables_find(&index->keys.objects.variables, found->address, found->symbol);
+    struct type *type = type_of_variable(&index->types, variable, found->size);
+    if (!type)
         return NULL;
 
     SCOPED(buffer_deinit) struct buffer first = {0}, last = {0};
     uint64_t last_offset = saturating_add(access->offset, max_u64(access->size, 1) - 1);
-    variable_put_field(variables, variable, found->size, min_u64(last_offset, found->size - 1),
-                       access->size, &last);
-    if (!variable_put_field(variables, variable, found->size, access->offset, access->size, &first))
-        return NULL;
+    type_put_path(&index->types, (struct typed_place){type, access->offset, true}, access->size,
+                  &first);
+    type_put_path(&index->types,
+                  (struct typed_place){type, min_u64(last_offset, found->size - 1), true},
+                  access->size, &last);
     if (!last.count || text_equal(buffer_text(&first), buffer_text(&last)))
         return xasprintf("%s%s", variable->name, buffer_string(&first));
     return xasprintf("%s%s to %s", variable->name, buffer_string(&first), buffer_string(&last));

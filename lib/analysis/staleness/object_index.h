@@ -17,4 +17,4 @@ bool object_index_address(const struct object_index *index, struct name object, 
 bool object_index_is_resized(const struct object_index *index, struct name object);
 
 // The touched part as the source names it, or null. The caller frees the result.
-char *object_index_field(const struct object_index *index, const struct access_row *access);
+char *object_index_field(struct object_index *index, const struct access_row *access);

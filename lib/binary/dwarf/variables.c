@@ -81,7 +81,6 @@ static int variable_compare(const void *left, const void *right) {
 
 void variables_read(struct variables *variables, struct binary *binary) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
-    variables->reader = reader;
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         Dwarf_Die root = dwarf_reader_unit_root(reader, &unit);
         VECTOR_PUSH(&variables->unit_paths, unit_path(&unit.die, &root));

@@ -15,7 +15,6 @@ struct variable {
 struct variables {
     VECTOR_FIELDS(struct variable); // by address
     VECTOR(char *) unit_paths;
-    struct dwarf_reader *reader; // to be resumed before an entry is used
 };
 
 // Walks every unit, since a function's statics can be at any depth.

@@ -2,22 +2,7 @@
 
 #include "binary/machine/blocks.h"
 #include "binary/machine/x86_access.h"
-
-#include <elf.h>
-
-struct decoded {
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
-
-static bool decode_at(struct binary *binary, uint64_t address, struct decoded *out) {
-    struct text bytes = binary_bytes_at(binary, address);
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return binary_info(binary)->machine == EM_X86_64 && bytes.size &&
-           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes.data, bytes.size, &out->instruction,
-                                               out->operands));
-}
+#include "binary/machine/x86_decode.h"
 
 static uint8_t perf_register(ZydisRegister reg) {
     static const uint8_t numbers[] = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
@@ -28,7 +13,7 @@ static uint8_t perf_register(ZydisRegister reg) {
 }
 
 // A call's or a push's use of the stack does not count, nor does an address that is only a hint.
-static const ZydisDecodedOperand *only_memory_operand(const struct decoded *decoded) {
+static const ZydisDecodedOperand *only_memory_operand(const struct x86_decoded *decoded) {
     ZydisInstructionCategory category = decoded->instruction.meta.category;
     if (category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP ||
         category == ZYDIS_CATEGORY_PREFETCH)
@@ -45,7 +30,7 @@ static const ZydisDecodedOperand *only_memory_operand(const struct decoded *deco
     return found;
 }
 
-static bool describe_operand(const struct decoded *decoded, uint64_t address,
+static bool describe_operand(const struct x86_decoded *decoded, uint64_t address,
                              struct memory_operand *out) {
     const ZydisDecodedOperand *operand = only_memory_operand(decoded);
     if (!operand)
@@ -71,11 +56,11 @@ static bool describe_operand(const struct decoded *decoded, uint64_t address,
 }
 
 bool binary_memory_operand(struct binary *binary, uint64_t address, struct memory_operand *out) {
-    struct decoded decoded;
-    return decode_at(binary, address, &decoded) && describe_operand(&decoded, address, out);
+    struct x86_decoded decoded;
+    return x86_decode_at(binary, address, &decoded) && describe_operand(&decoded, address, out);
 }
 
-static bool changes_own_address(const struct decoded *decoded,
+static bool changes_own_address(const struct x86_decoded *decoded,
                                 const struct memory_operand *memory) {
     for (size_t i = 0; i < decoded->instruction.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
@@ -111,9 +96,9 @@ struct nearby_operands binary_nearby_operands(struct binary *binary, uint64_t ad
     if (!binary_instruction_at(binary, address))
         return nearby;
     const struct instruction *previous = previous_in_block(binary, address);
-    struct decoded decoded;
+    struct x86_decoded decoded;
     struct memory_operand operand;
-    if (previous && decode_at(binary, previous->address, &decoded) &&
+    if (previous && x86_decode_at(binary, previous->address, &decoded) &&
         describe_operand(&decoded, previous->address, &operand) && operand.is_plain &&
         !changes_own_address(&decoded, &operand))
         nearby.items[nearby.count++] = operand;

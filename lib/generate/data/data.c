@@ -1,22 +1,6 @@
 #include "generate/data/data.h"
 
-#include "generate/data/data_keys.h"
-
-static bool is_library_header(const char *file) {
-    return file && (strstr(file, "/include/c++/") || strstr(file, "/lib/clang/") ||
-                    text_starts_with(text_from(file), "/usr/include/") ||
-                    text_starts_with(text_from(file), "/rustc/"));
-}
-
-// An access to a variable is put down to the user's line, not to that inside std::atomic.
-static struct source_frame accessing_frame(struct binary *binary, uint64_t ip, enum region region) {
-    struct inline_stack stack =
-        ip == ADDRESS_EXTERNAL ? (struct inline_stack){0} : binary_inline_stack(binary, ip);
-    while (region == REGION_STATIC && stack.depth > 1 &&
-           is_library_header(stack.frames[stack.depth - 1].file))
-        stack.depth--;
-    return stack.depth ? stack.frames[stack.depth - 1] : (struct source_frame){0};
-}
+#include "generate/data/typed.h"
 
 static struct name intern_or_empty(struct profile *profile, const char *string) {
     return names_intern(&profile->names, string ? string : "");
@@ -25,7 +9,8 @@ static struct name intern_or_empty(struct profile *profile, const char *string) 
 static void add_access(struct profile *profile, struct binary *binary,
                        const struct keyed_object *object, const struct access_key *access,
                        struct access_total total) {
-    struct source_frame frame = accessing_frame(binary, access->ip, object->region);
+    struct source_frame frame =
+        accessing_frame(binary, access->ip, object->region == REGION_STATIC);
     TABLE_ADD(&profile->tables, accesses, .object = object->key,
               .offset = access->address - object->address, .size = access->size,
               .kind = access->kind, .process = access->process, .thread = access->thread,
@@ -75,7 +60,7 @@ static void add_pairs(struct data_keys *keys, const struct pair_counts *pairs) {
     }
 }
 
-void generate_data(const struct execution *execution, struct warnings *warnings,
+void generate_data(const struct execution *execution, bool with_types, struct warnings *warnings,
                    struct profile *profile) {
     const struct data_counts *counts = &execution->data;
     MAP_FOR_EACH (entry, &counts->traffic) {
@@ -85,10 +70,19 @@ void generate_data(const struct execution *execution, struct warnings *warnings,
                   .thread = key->thread, .count = entry->value.count,
                   .latency = entry->value.latency);
     }
-    if (!counts->accesses.count)
+    if (!counts->accesses.count && !counts->traffic.count)
         return;
     SCOPED(data_keys_deinit) struct data_keys keys;
     data_keys_init(&keys, execution->binary, profile);
     add_accesses(&keys, &counts->accesses, warnings);
     add_pairs(&keys, &counts->pairs);
+    if (!with_types)
+        return;
+    generate_heaps(execution, profile);
+
+    SCOPED(typer_deinit) struct typer typer;
+    typer_init(&typer, execution, &keys);
+    generate_fields(&typer);
+    generate_heap_accesses(&typer);
+    generate_orders(&typer);
 }

@@ -5,5 +5,5 @@
 #include "profile/profile.h"
 
 // Adds nothing when the execution has no data accesses.
-void generate_data(const struct execution *execution, struct warnings *warnings,
+void generate_data(const struct execution *execution, bool with_types, struct warnings *warnings,
                    struct profile *profile);

@@ -16,9 +16,3 @@ void share_out_merged_calls(struct generator *generator);
 
 // Null if the scope has no record.
 struct samples *record_of_scope(struct generator *generator, const struct source_scope *scope);
-
-// To the nearest whole number. `share` is from 0 to 1.
-static inline uint64_t count_times(uint64_t count, double share) {
-    double part = (double)count * share + 0.5;
-    return part < (double)count ? (uint64_t)part : count;
-}

@@ -47,6 +47,10 @@ struct access_row {
     uint32_t line;
     uint64_t count;
     uint64_t observations; // the bursts or separate samples that saw it; 0 if not known
+
+    // Only outside static data, where `object` is a type, or empty if that is not known.
+    uint64_t address;
+    struct name field;
 };
 
 // Objects that one thread touched close together in time. `first` sorts before `second`.

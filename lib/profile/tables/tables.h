@@ -11,8 +11,11 @@
 #include "profile/tables/machine_tables.h"
 #include "profile/tables/run_tables.h"
 #include "profile/tables/source_tables.h"
+#include "profile/tables/thread_tables.h"
+#include "profile/tables/type_tables.h"
 
-#define ALL_TABLES(X) RUN_TABLES(X) SOURCE_TABLES(X) DATA_TABLES(X) MACHINE_TABLES(X)
+#define ALL_TABLES(X)                                                                              \
+    RUN_TABLES(X) SOURCE_TABLES(X) DATA_TABLES(X) TYPE_TABLES(X) THREAD_TABLES(X) MACHINE_TABLES(X)
 
 #define DECLARE_TABLE(table, row_type)                                                             \
     extern const struct schema table##_schema;                                                     \

@@ -80,7 +80,7 @@ function layoutView() {
 
 function sharedObjectCard(object) {
   const verdict = {true: "true sharing", false: "false sharing", both: "true and false sharing", none: "no contention"};
-  return card([element("span.code", {}, titleOf(object)), object.unit && badge(object.unit), badge(verdict[object.sharing])],
+  return card([element("span.code", {}, titleOf(object)), [object.unit, object.region].filter(Boolean).map(badge), badge(verdict[object.sharing])],
     object.conflicts.map(({text, advice}) => [element("p", {}, text), element("p.advice", {}, advice)]),
     !object.conflicts.length && note("Each thread writes only cache lines that no other was seen to touch."),
     groupsTable(object, "sites"));
@@ -96,9 +96,9 @@ function sharingView() {
   };
   return [
     note(facts("totals").unexamined),
-    note(shared.length ? "Static objects that one thread writes while another touches them or their cache line. " +
+    note(shared.length ? "Objects that one thread writes while another touches them or their cache line. " +
       "These are samples: they are no proof of a race, nor of its absence."
-      : "No sample shows one thread writing a static object that another touches."),
+      : "No sample shows one thread writing an object that another touches."),
     batchFrom(0),
   ];
 }

@@ -7,16 +7,16 @@ static uint64_t access_hash(struct access_row row) {
 }
 
 static bool access_equal(struct access_row a, struct access_row b) {
-    return name_equal(a.object, b.object) && a.offset == b.offset && a.size == b.size &&
-           name_equal(a.function, b.function) && name_equal(a.file, b.file) && a.line == b.line &&
-           a.process == b.process && a.thread == b.thread && a.kind == b.kind;
+    return name_equal(a.object, b.object) && name_equal(a.field, b.field) && a.offset == b.offset &&
+           a.size == b.size && name_equal(a.function, b.function) && name_equal(a.file, b.file) &&
+           a.line == b.line && a.process == b.process && a.thread == b.thread && a.kind == b.kind;
 }
 
 DEFINE_MAP(group_index, struct access_row, struct access_sum, access_hash, access_equal);
 
 static struct access_row group_key(struct access_row row, unsigned columns) {
     if (!(columns & BY_PLACE))
-        row.offset = row.size = 0;
+        row.offset = row.size = row.field.id = 0;
     if (!(columns & BY_SITE))
         row.function.id = row.file.id = row.line = 0;
     if (!(columns & BY_THREAD))
@@ -31,6 +31,7 @@ static int compare_groups(const void *left, const void *right, void *subject) {
     order = order ? order : COMPARE(second->sum.accesses, first->sum.accesses);
     order = order ? order : COMPARE(a->offset, b->offset);
     order = order ? order : COMPARE(a->size, b->size);
+    order = order ? order : subject_compare(subject, a->field, b->field);
     order = order ? order : subject_compare(subject, a->file, b->file);
     order = order ? order : COMPARE(a->line, b->line);
     order = order ? order : subject_compare(subject, a->function, b->function);
@@ -41,9 +42,12 @@ static int compare_groups(const void *left, const void *right, void *subject) {
 
 struct access_groups access_groups_of(const struct subject *subject, unsigned columns) {
     SCOPED(group_index_deinit) struct group_index sums = {0};
-    TABLE_FOR_EACH (access, &subject->profile->tables, accesses)
-        access_sum_add(group_index_slot(&sums, group_key(*access, columns)), access->kind,
-                       access->count);
+    const struct table *table =
+        &subject->profile->tables.by_id[columns & ON_HEAP ? TABLE_heap_accesses : TABLE_accesses];
+    const struct access_row *rows = (const struct access_row *)table->rows;
+    for (size_t i = 0; i < table->count; i++)
+        access_sum_add(group_index_slot(&sums, group_key(rows[i], columns)), rows[i].kind,
+                       rows[i].count);
     struct access_groups groups = {0};
     MAP_FOR_EACH (entry, &sums)
         VECTOR_PUSH(&groups, (struct access_group){entry->key, entry->value});

@@ -7,6 +7,7 @@ enum group_column {
     BY_PLACE = 1,  // offset and size
     BY_SITE = 2,   // function, file and line
     BY_THREAD = 4, // process and thread, and the kind of access
+    ON_HEAP = 8,   // no column, but the choice of accesses: an object is then a type
 };
 
 struct access_group {

@@ -118,12 +118,21 @@ static void find_layout(const struct subject *subject, json_object *findings) {
                     json_count(before, "bytes"), lines, pages);
 }
 
+static void find_heap_settings(const struct subject *subject, json_object *findings) {
+    json_object *heap = json_member(subject->facts, "heap");
+    if (json_count(heap, "try_mimalloc"))
+        add_finding(findings, "fields", "%s", json_string(heap, "allocator"));
+    if (json_count(heap, "try_huge_pages"))
+        add_finding(findings, "fields", "%s", json_string(heap, "paging"));
+}
+
 void view_findings(struct subject *subject) {
     json_object *summary = json_member(subject->facts, "summary");
     json_object *findings = json_set_list(summary, "findings");
     find_staleness(subject, findings);
     find_losses(summary, findings);
     find_sharing(subject, findings);
+    find_heap_settings(subject, findings);
     find_misses(subject, findings);
     find_layout(subject, findings);
     find_hot_code(subject, findings);

@@ -28,12 +28,15 @@ void set_object(const struct subject *subject, json_object *row, struct name obj
 }
 
 char *subject_field(const struct subject *subject, const struct access_row *access) {
+    if (access->address)
+        return access->field.id ? xstrdup(subject_string(subject, access->field)) : NULL;
     return subject->binary_objects ? object_index_field(subject->binary_objects, access) : NULL;
 }
 
 void set_thread(const struct subject *subject, json_object *row, uint64_t process,
                 uint32_t thread) {
-    json_set_count(row, "process", *u64_map_find(&subject->processes, process));
+    const uint64_t *number = u64_map_find(&subject->processes, process);
+    json_set_count(row, "process", number ? *number : 0);
     json_set_count(row, "thread", thread);
 }
 

@@ -20,10 +20,18 @@ static int compare_shared(const void *left, const void *right, void *subject) {
     if (is_listed(a) != is_listed(b))
         return COMPARE(is_listed(b), is_listed(a));
     int by_weight = COMPARE(shared_object_weight(b), shared_object_weight(a));
+    by_weight = by_weight ? by_weight : COMPARE(a->is_on_heap, b->is_on_heap);
     return by_weight ? by_weight : subject_compare(subject, a->object, b->object);
 }
 
+static const char *type_name(const struct subject *subject, struct name type) {
+    return type.id ? subject_string(subject, type) : "data of unknown type";
+}
+
 static char *describe_place(const struct subject *subject, const struct access_row *access) {
+    if (access->address)
+        return xasprintf("%s%s%s", type_name(subject, access->object), access->field.id ? "." : "",
+                         subject_string(subject, access->field));
     char *field = subject_field(subject, access);
     if (field)
         return field;
@@ -74,10 +82,31 @@ static void advise_on_parts(const struct subject *subject, json_object *row,
                         own_is_later ? own : rival);
 }
 
+static void advise_on_heap(const struct subject *subject, json_object *row, enum conflict_kind kind,
+                           const struct conflict *conflict) {
+    static const char allocate[] = "allocate it with new, or with aligned_alloc";
+    const struct access_row *own = conflict->own, *rival = conflict->rival;
+    SCOPED(freep) char *later = describe_place(subject, own->offset > rival->offset ? own : rival);
+    if (kind == CONFLICT_WITHIN && !name_equal(own->field, rival->field))
+        json_set_format(row, "advice", "Declare %s with alignas(64), and %s.", later, allocate);
+    else if (kind == CONFLICT_BETWEEN && own->field.id && !strchr(later, '['))
+        json_set_format(row, "advice",
+                        "These are neighbouring objects. Declare %s with alignas(64) and %s; or "
+                        "have each thread allocate its own.",
+                        type_name(subject, own->object), allocate);
+    else
+        json_set_format(row, "advice",
+                        "Make each thread's part a struct with alignas(64) and %s; or work in a "
+                        "local and store once.",
+                        allocate);
+}
+
 static void advise(const struct subject *subject, json_object *row, enum conflict_kind kind,
                    const struct conflict *conflict) {
     if (!conflict->is_established)
         json_set_string(row, "advice", "Too few samples show this to act on: record for longer.");
+    else if (kind != CONFLICT_TRUE && conflict->own->address)
+        advise_on_heap(subject, row, kind, conflict);
     else if (kind == CONFLICT_WITHIN)
         advise_on_parts(subject, row, conflict);
     else if (kind == CONFLICT_BETWEEN)
@@ -95,6 +124,17 @@ static void advise(const struct subject *subject, json_object *row, enum conflic
                         "well explain: samples are no proof of a race.");
 }
 
+static void set_shared(const struct subject *subject, json_object *row, struct name object,
+                       bool is_on_heap) {
+    if (!is_on_heap) {
+        set_object(subject, row, object);
+        return;
+    }
+    json_set_string(row, "name", type_name(subject, object));
+    json_set_format(row, "key", "<heap>%s", subject_string(subject, object));
+    json_set_string(row, "region", region_name(REGION_HEAP));
+}
+
 static void set_conflict(const struct subject *subject, json_object *row, enum conflict_kind kind,
                          const struct conflict *conflict) {
     static const char *const kinds[] = {"true", "false_within", "false_between"};
@@ -105,7 +145,8 @@ static void set_conflict(const struct subject *subject, json_object *row, enum c
     json_set_flag(row, "enough", conflict->is_established);
     json_set_flag(row, "pressing", conflict->is_pressing);
     if (kind == CONFLICT_BETWEEN)
-        set_object(subject, json_set_object(row, "neighbour"), conflict->rival->object);
+        set_shared(subject, json_set_object(row, "neighbour"), conflict->rival->object,
+                   conflict->rival->address);
     json_set_format(row, "text", "%s sharing: one thread %s, and another %s%s.",
                     kind == CONFLICT_TRUE ? "True" : "False", own, rival,
                     kind == CONFLICT_TRUE ? "" : ", on the same cache line");
@@ -121,11 +162,15 @@ static const char *sharing_name(const struct shared_object *object) {
 
 static void set_unexamined(json_object *totals, const struct sharing_analysis *sharing) {
     SCOPED(buffer_deinit) struct buffer words = {0};
-    buffer_put_string(&words, "Only static objects were examined. The heap, stacks and other "
-                              "binaries' data are unexamined");
+    buffer_put_string(&words,
+                      sharing->traced_accesses
+                          ? "Static objects were examined in every sample, and the heap and "
+                            "stacks in a random choice of them. The rest is unexamined"
+                          : "Only static objects were examined. The heap, stacks and other "
+                            "binaries' data are unexamined");
     if (sharing->accesses)
         buffer_printf(&words, ", and took %.0f%% of the accesses",
-                      100 * (double)sharing->unexamined_accesses / (double)sharing->accesses);
+                      percent(sharing->unexamined_accesses, sharing->accesses));
     buffer_put_string(&words, ".");
     if (sharing->accesses && !sharing->sees_stores)
         buffer_put_string(&words, " No store was sampled, so writers may be missing.");
@@ -136,6 +181,8 @@ static void set_unexamined(json_object *totals, const struct sharing_analysis *s
 void view_sharing(struct subject *subject) {
     enum { COLUMNS = BY_PLACE | BY_SITE | BY_THREAD };
     struct sharing_analysis *sharing = &subject->sharing;
+    VECTOR_FOR_EACH (object, &sharing->heap_objects)
+        VECTOR_PUSH(&sharing->objects, *object);
     VECTOR_SORT_WITH(&sharing->objects, compare_shared, subject);
     size_t count = VECTOR_BISECT(object, &sharing->objects, is_listed(object));
     json_set_count(subject->totals, "shared_objects", count);
@@ -144,10 +191,12 @@ void view_sharing(struct subject *subject) {
     if (!count)
         return;
     SCOPED(vector_deinit) struct access_groups sites = access_groups_of(subject, COLUMNS);
+    SCOPED(vector_deinit) struct access_groups heap_sites =
+        access_groups_of(subject, COLUMNS | ON_HEAP);
     for (size_t i = 0; i < subject_rows(subject, count); i++) {
         const struct shared_object *object = &sharing->objects.items[i];
         json_object *row = json_append_object(list);
-        set_object(subject, row, object->object);
+        set_shared(subject, row, object->object, object->is_on_heap);
         json_set_string(row, "sharing", sharing_name(object));
         json_set_count(row, "contended", shared_object_weight(object));
         json_object *conflicts = json_set_list(row, "conflicts");
@@ -155,6 +204,7 @@ void view_sharing(struct subject *subject) {
             if (has_conflict(object, kind))
                 set_conflict(subject, json_append_object(conflicts), kind,
                              &object->conflicts[kind]);
-        set_access_groups(subject, row, "sites", &sites, COLUMNS, object->object);
+        set_access_groups(subject, row, "sites", object->is_on_heap ? &heap_sites : &sites, COLUMNS,
+                          object->object);
     }
 }

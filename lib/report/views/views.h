@@ -31,6 +31,9 @@ void view_lines(struct subject *subject);
 void view_objects(struct subject *subject);
 void view_layout(struct subject *subject);
 void view_sharing(struct subject *subject);
+void view_fields(struct subject *subject);
+void view_cycles(struct subject *subject);
+void view_heap(struct subject *subject);
 void view_statistics(struct subject *subject);
 void view_misses(struct subject *subject);
 void view_staleness(struct subject *subject);
@@ -47,6 +50,10 @@ static inline int subject_compare(const struct subject *subject, struct name a, 
 
 // For sorting by falling count, then by text.
 int compare_name_counts(const void *left, const void *right, void *subject);
+
+static inline double percent(uint64_t part, uint64_t whole) {
+    return whole ? 100 * (double)min_u64(part, whole) / (double)whole : 0;
+}
 
 // How many of `count` rows are to be shown.
 static inline size_t subject_rows(const struct subject *subject, size_t count) {

@@ -134,7 +134,7 @@ static void transfer_traffic(const struct transfer *transfer) {
             continue;
         complete_access(transfer->reading, key.ip == tag_of(key.ip) ? 0 : key.ip, &key.size,
                         &key.kind);
-        key.ip = 0;
+        key.ip -= tag_of(key.ip);
         key.process = hash_combine(transfer->reading->id, key.process);
         access_total_add(traffic_counts_slot(&candidate->target.counts.data.traffic, key),
                          scale_total(transfer, entry->value));
@@ -150,6 +150,24 @@ static void transfer_pairs(const struct transfer *transfer) {
                 pair_counts_slot(&candidate->target.counts.data.pairs,
                                  (struct address_pair){pair->key.low - tag, pair->key.high - tag}),
                 counts_scale(pair->value, transfer->unit));
+    }
+}
+
+static void transfer_traces(const struct transfer *transfer) {
+    struct traces *traces = &transfer->series->data.traces;
+    SCOPED(u64_map_deinit) struct u64_map owners = {0};
+    VECTOR_FOR_EACH (trace, &traces->samples) {
+        u64_map_slot(&owners, trace->owner);
+        trace->process = hash_combine(transfer->reading->id, trace->process);
+        struct traced_access *first = &traces->accesses.items[trace->first_access];
+        if (!first->size) // only hardware leaves it out, and gives one access to a sample
+            complete_access(transfer->reading, first->is_own ? trace->owner + first->ip : 0,
+                            &first->size, &first->kind);
+    }
+    MAP_FOR_EACH (owner, &owners) {
+        struct candidate *candidate = candidate_at(transfer->reading, owner->key);
+        if (candidate)
+            traces_absorb(&candidate->target.counts.data.traces, traces, owner->key);
     }
 }
 
@@ -207,5 +225,6 @@ void reading_transfer(struct reading *reading) {
         transfer_accesses(&transfer);
         transfer_traffic(&transfer);
         transfer_pairs(&transfer);
+        transfer_traces(&transfer);
     }
 }

@@ -5,7 +5,7 @@
 // Keeps the sum of any real recording's periods far from overflow.
 #define LARGEST_PERIOD ((uint64_t)1 << 32)
 
-enum { MOST_CACHED_STEPS = 1 << 14 };
+enum { MOST_CACHED_STEPS = 1 << 11 };
 
 const struct module *counter_module(struct counter *counter, uint64_t tagged_address) {
     struct catalog *catalog = counter->locator.processes->catalog;
@@ -192,7 +192,7 @@ static void count_wanted_sample(struct counter *counter, enum sample_kind kind) 
     counter->weight = saturating_multiply(period, sample->repeats);
     count_add(&counter->current->weighed, sample->repeats);
     count_add(&counter->current->weight, counter->weight);
-    counter->tag = 0;
+    counter->tag = counter->code.size = 0;
     counter->is_attributed = false;
 
     counter->is_timed = quirks->only_branch_stacks;
@@ -264,4 +264,5 @@ void counter_deinit(struct counter *counter) {
     vector_deinit(&counter->last_observations);
     vector_deinit(&counter->modules);
     operand_cache_deinit(&counter->operands);
+    recent_traffic_deinit(&counter->recent);
 }

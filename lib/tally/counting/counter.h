@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/machine/operands.h"
-#include "tally/counting/series.h"
+#include "tally/counting/recent_traffic.h"
 #include "tally/spaces/locator.h"
 
 DEFINE_MAP(operand_cache, uint64_t, struct nearby_operands, hash_u64, u64_equal);
@@ -28,6 +28,7 @@ struct counter {
     uint64_t weight;
     uint64_t tag; // of the first module that it was found in, or 0
     bool is_attributed, is_timed;
+    struct place code; // of the last instruction that made an access
     VECTOR(struct branch) branches;
     VECTOR(uint64_t) callers;
 
@@ -36,6 +37,7 @@ struct counter {
     VECTOR(uint64_t) tags;
     VECTOR(const struct module *) modules; // the catalog's tagged ones, readable without its lock
     struct operand_cache operands;
+    struct recent_traffic recent; // to be flushed before the series are read
 };
 
 void counter_count(struct counter *counter, struct sample_reader *reader);

@@ -53,6 +53,7 @@ static void series_absorb(struct series *into, struct series *from) {
     traffic_counts_make_room(&into->data.traffic, &from->data.traffic);
     MAP_FOR_EACH (traffic, &from->data.traffic)
         access_total_add(traffic_counts_slot(&into->data.traffic, traffic->key), traffic->value);
+    traces_absorb(&into->data.traces, &from->data.traces, 0);
     pair_counts_make_room(&into->data.pairs, &from->data.pairs);
     MAP_FOR_EACH (pair, &from->data.pairs)
         count_add(pair_counts_slot(&into->data.pairs, pair->key), pair->value);

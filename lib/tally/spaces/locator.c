@@ -47,9 +47,28 @@ const struct place *locator_place(struct locator *locator, uint64_t address) {
     return place;
 }
 
+// Most samples lie in one place. Below 2^63, an offset is inside if it is not negative and would be
+// with the size taken off. That needs no comparison, so the loop runs on any vector unit.
+static bool tag_if_within(const struct place *place, const struct branch *branches, size_t count,
+                          struct branch *tagged) {
+    typedef uint64_t pair __attribute__((vector_size(sizeof(struct branch))));
+    const uint64_t start = place->start, size = place->size, to_tagged = place->to_tagged;
+    pair inside = {UINT64_MAX, UINT64_MAX};
+    for (size_t i = 0; i < count; i++) {
+        pair ends;
+        memcpy(&ends, &branches[i], sizeof(ends));
+        inside &= ~(ends - start) & (ends - start - size);
+        ends += to_tagged;
+        memcpy(&tagged[i], &ends, sizeof(ends));
+    }
+    return (inside[0] & inside[1]) >> 63;
+}
+
 void locator_tag_branches(struct locator *locator, const struct sample *sample,
                           struct branch *tagged) {
-    struct place place = {0};
+    struct place place = *locator_place(locator, sample->branches[0].to);
+    if (place.is_code && tag_if_within(&place, sample->branches, sample->branch_count, tagged))
+        return;
     for (size_t i = 0, count = sample->branch_count; i < count; i++) {
         struct branch branch = sample->branches[i];
         if (!place_holds(&place, branch.to))

@@ -47,15 +47,22 @@ static struct space inherit_space(struct processes *processes, uint32_t pid) {
         known = processes->recording->format->is_complete ? &empty_space
                                                           : latest_space(processes, PID_UNKNOWN);
     assert(known); // the gathered space exists from the start
-    return (struct space){known->mappings, known->images, ++processes->space_count};
+    struct space space = *known;
+    space.number = ++processes->space_count;
+    return space;
 }
 
 void space_add_image(struct space *space, struct arena *arena, const struct module *module,
                      uint64_t bias) {
     const struct binary_info *binary = module_binary(module);
     struct span image = {bias + image_start(binary), bias + image_end(binary), module, bias};
-    if (!tag_of(image_start(binary)) && !tag_of(image_end(binary)) && image.start < image.end)
-        space->images = span_tree_put(arena, space->images, image);
+    image.start = image.start > bias + binary->code_base ? 0 : image.start; // it would wrap
+    if (tag_of(image_start(binary)) || tag_of(image_end(binary)) || image.start >= image.end)
+        return;
+    uint64_t end = max_u64(space->images_start + space->images_size, image.end);
+    space->images_start = space->images ? min_u64(space->images_start, image.start) : image.start;
+    space->images_size = end - space->images_start;
+    space->images = span_tree_put(arena, space->images, image);
 }
 
 static void add_mapping(struct processes *processes, struct space *space,
@@ -184,6 +191,7 @@ static void place_narrow(struct place *place, uint64_t start, uint64_t end) {
 static void place_in_image(struct place *place, struct span image, uint64_t address) {
     VECTOR_FOR_EACH (segment, &module_binary(image.module)->segments) {
         uint64_t start = image.bias + segment->address, end = start + segment->memory_size;
+        start = start > end ? 0 : start; // a negative bias can make it wrap
         if (address < start) {
             place_narrow(place, 0, start);
         } else if (address >= end) {

@@ -25,9 +25,14 @@
 // One state of an address space. It never changes, and lives until `processes_deinit`.
 struct space {
     const struct span_tree *mappings;
-    const struct span_tree *images; // of the modules that have candidates
-    uint64_t number;                // the same until the next exec; 0 for the gathered space
+    const struct span_tree *images;     // of the modules that have candidates
+    uint64_t number;                    // the same until the next exec; 0 for the gathered space
+    uint64_t images_start, images_size; // of a span that holds them all
 };
+
+static inline bool space_may_have_image_at(const struct space *space, uint64_t address) {
+    return address - space->images_start < space->images_size;
+}
 
 void space_add_image(struct space *space, struct arena *arena, const struct module *module,
                      uint64_t bias);

@@ -68,6 +68,7 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
                                    const char *path) {
     struct code_options options = code_options_default();
     options.refine = true;
+    options.only_code_is_kept = job->write.format == PROFILE_TEXT;
     options.threads = job->tally.threads;
     options.warnings = &job->warnings;
     SCOPED(profile_deinit) struct profile sum = {0};

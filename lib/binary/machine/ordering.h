@@ -1,0 +1,10 @@
+// The x86-64 instructions that order a thread's accesses.
+#pragma once
+
+#include "binary/binary.h"
+
+// Whether the straight code from `first` to `last` keeps earlier stores ahead of later loads.
+bool binary_has_fence_within(struct binary *binary, uint64_t first, uint64_t last);
+
+// A lock is taken by an exchange. Counters, and so barriers, add instead.
+bool binary_may_take_lock_at(struct binary *binary, uint64_t address);
