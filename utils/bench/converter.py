@@ -52,7 +52,8 @@ def record_cppcheck() -> None:
     """One build serves for lines too, once its probes are taken out."""
     if not LINES.exists():
         flags = [flag for flag in hearth_flags("--record") if "debug-info-for" not in flag]
-        CPPCHECK.build(PROBES.parent, [*flags, "-fstandalone-debug", "-fpseudo-probe-for-profiling"])
+        CPPCHECK.build(PROBES.parent, [*flags, "-gdwarf-4", "-fstandalone-debug",
+                                       "-fpseudo-probe-for-profiling"])
         LINES.parent.mkdir(exist_ok=True)
         run("llvm-objcopy-22", "--wildcard", "--remove-section=.pseudo_probe*", PROBES, LINES)
     work: Command = [PROBES, "-q", "--enable=all", "--max-configs=1",
@@ -60,8 +61,9 @@ def record_cppcheck() -> None:
     stacks: Stacks = record_stacks(work, PROBES, HOME / "scratch")
     run(HEARTH, "record", "--overhead", "90", "-o", HOME / "own.data", "--", *work)
     (HOME / "own.zst").write_bytes(compressed_part(HOME / "own.data"))
-    stacks.write_perf_data(HOME / "probe-contexts.data")
-    replace(stacks, binary=LINES).write_perf_data(HOME / "contexts.data")
+    fewer = stacks.some(100_000)  # llvm-profgen takes long over contexts
+    fewer.write_perf_data(HOME / "probe-contexts.data")
+    replace(fewer, binary=LINES).write_perf_data(HOME / "contexts.data")
     replace(stacks, binary=LINES).without_callers().write_perf_data(HOME / "cppcheck.data")
 
 

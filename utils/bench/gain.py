@@ -19,7 +19,8 @@ from yardstick import PACKAGES, Program, choose
 
 PLAIN, PEER, INSTRUMENTED = "plain", "llvm-profgen", "instrumented"
 TIMER, ONE_ROUND, TWO_ROUNDS = "hearth-timer", "hearth", "hearth-twice"
-SAMPLED = ["recorded", PEER, TIMER, ONE_ROUND, TWO_ROUNDS, "recorded-again"]
+HEAP_WAYS = {"mimalloc": ["--mimalloc"], "huge-pages": ["--huge-pages"]}
+SAMPLED = [*HEAP_WAYS, "recorded", PEER, TIMER, ONE_ROUND, TWO_ROUNDS, "recorded-again"]
 
 
 class Builds:
@@ -63,6 +64,8 @@ class Builds:
         if way == "recorded-again":
             self.folder(ONE_ROUND)
             return hearth_flags("--record", first)
+        if way in HEAP_WAYS:
+            return hearth_flags(first, *HEAP_WAYS[way])
         if way == INSTRUMENTED:
             counts = self.folder("counting") / "counts"
             run("rm", "-rf", counts)  # those of the build's own steps
@@ -114,17 +117,19 @@ def print_heading(title: str, ways: Sequence[str]) -> None:
     print_row(*["---"] * (1 + len(ways)))
 
 
-def print_speed_ups(title: str, group: Sequence[Builds], ways: Sequence[str], pairs: int) -> None:
+def print_speed_ups(title: str, group: Sequence[Builds], ways: Sequence[str], pairs: int,
+                    base: str = PLAIN) -> None:
     print_heading(title, ways)
     rows = []
     for builds in group:
-        plain, *others = interleave(builds.trials([PLAIN, *ways]), pairs)
+        plain, *others = interleave(builds.trials([base, *ways]), pairs)
         rows.append([[a.seconds / b.seconds for a, b in zip(plain, other)] for other in others])
         print_row(builds.program.name, *map(median_ratio, rows[-1]))
     means = [mean_ratio(column) for column in zip(*rows)]
     print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
-    print_row("share of instrumented PGO's gain",
-              *(f"{(mean.median - 1) / (means[-1].median - 1):.0%}" for mean in means))
+    if ways[-1] == INSTRUMENTED:
+        print_row("share of instrumented PGO's gain",
+                  *(f"{(mean.median - 1) / (means[-1].median - 1):.0%}" for mean in means))
 
 
 def print_ratios(title: str, group: Sequence[Builds], ways: Sequence[str],

@@ -89,8 +89,8 @@ def lower(data: bytes, pattern: bytes) -> bytes:
 
 def record_stacks(command: Command, binary: Path, recording: Path) -> Stacks:
     """No sample is repeated. Each has its call stack."""
-    subprocess.run([HEARTH, "record", "--call-graph", "--overhead", "90", "-o", recording, "--",
-                    *command], check=True, capture_output=True)
+    subprocess.run([HEARTH, "record", "--call-graph", "--overhead", "90", "--max-size", "100M",
+                    "-o", recording, "--", *command], check=True, capture_output=True)
     data = subprocess.run(["zstd", "-dc"], input=compressed_part(recording),
                           capture_output=True).stdout
     samples, offset, size, bias = [], 0, 0, b""

@@ -11,7 +11,9 @@ enum {
     OPTION_COMPILE,
     OPTION_LINK,
     OPTION_LINKER,
-    OPTION_NO_PLUGIN
+    OPTION_NO_PLUGIN,
+    OPTION_MIMALLOC,
+    OPTION_HUGE_PAGES,
 };
 
 enum { LAYOUT_LLVM = 22 }; // the first whose plugin can lay out blocks
@@ -23,6 +25,8 @@ static const struct command_option options[] = {
     {OPTION_LINK, "link", NULL, "print only the flags for linking"},
     {OPTION_LINKER, "linker", "lld|bfd|mold", "the linker to use (default: lld)"},
     {OPTION_NO_PLUGIN, "no-plugin", NULL, "leave out the plugin, and so the placement of data"},
+    {OPTION_MIMALLOC, "mimalloc", NULL, "link the allocator mimalloc, which must be installed"},
+    {OPTION_HUGE_PAGES, "huge-pages", NULL, "ask for huge pages under the heap and the hot code"},
     {0},
 };
 
@@ -90,12 +94,15 @@ static void print_flags(struct flags *flags, bool compile, bool link) {
 static int run(struct arguments *arguments) {
     SCOPED(flags_deinit) struct flags flags = {0};
     bool record = false, compile = false, link = false, with_plugin = true;
+    bool with_mimalloc = false, with_huge_pages = false;
     for (int key; (key = arguments_next(arguments));) {
         if (key == OPTION_LINKER)
             flags.linker = arguments_choice(arguments);
         record |= key == OPTION_RECORD;
         compile |= key == OPTION_COMPILE;
         link |= key == OPTION_LINK;
+        with_mimalloc |= key == OPTION_MIMALLOC;
+        with_huge_pages |= key == OPTION_HUGE_PAGES;
         with_plugin &= key != OPTION_NO_PLUGIN;
     }
     if (arguments->operand_count > 1 || (!arguments->operand_count && !record))
@@ -109,6 +116,10 @@ static int run(struct arguments *arguments) {
         flags_for_recording(&flags);
     else
         err = add_profile_flags(&flags, arguments->operands[0], with_plugin, record);
+    if (with_mimalloc)
+        flags_for_mimalloc(&flags);
+    if (!err && with_huge_pages)
+        err = flags_for_huge_pages(&flags);
     if (!err)
         print_flags(&flags, compile || !link, link || !compile);
     return diagnose(err);

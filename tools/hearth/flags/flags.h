@@ -41,3 +41,10 @@ void flags_for_second_round(struct flags *flags);
 
 // The plugin and its link layout. Sets `plugin_llvm`, or fails if they are not installed.
 MUST_USE struct error *flags_for_plugin(struct flags *flags, const char *profile_path);
+
+// These two change where a program's memory comes from, so the user must ask for them.
+void flags_for_mimalloc(struct flags *flags);
+MUST_USE struct error *flags_for_huge_pages(struct flags *flags);
+
+// One of the files that are installed with Hearth. The caller frees the path.
+MUST_USE struct error *find_beside_program(const char *name, char **found);

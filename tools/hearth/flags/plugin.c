@@ -12,7 +12,7 @@
 // The first is where the files are installed, and the second where they are built.
 static const char *const folders[] = {"../lib/hearth", "../lib"};
 
-static struct error *find_beside_program(const char *name, char **found) {
+struct error *find_beside_program(const char *name, char **found) {
     SCOPED(freep) char *program = realpath("/proc/self/exe", NULL);
     if (!program)
         return error_errno("cannot tell where hearth is installed");
@@ -25,9 +25,14 @@ static struct error *find_beside_program(const char *name, char **found) {
             return NULL;
         }
     }
-    return error_hint(
-        error_new("%s is not installed with %s, so no data will be placed", name, program),
-        "install llvm-22-dev and build Hearth again, or pass --no-plugin");
+    return error_new("%s is not installed with %s", name, program);
+}
+
+static struct error *find_plugin_file(const char *name, char **found) {
+    SCOPED(error_freep) struct error *err = find_beside_program(name, found);
+    return err ? error_hint(error_new("%s, so no data will be placed", err->message),
+                            "install llvm-22-dev and build Hearth again, or pass --no-plugin")
+               : NULL;
 }
 
 // Other linkers reject lld's options, so lld must run even if the build has its own ideas. --ld-path
@@ -48,8 +53,8 @@ void flags_for_linker(struct flags *flags) {
 
 struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
     SCOPED(freep) char *plugin = NULL, *script = NULL;
-    TRY(find_beside_program("HearthPlugin.so", &plugin));
-    TRY(find_beside_program("hearth.ld", &script));
+    TRY(find_plugin_file("HearthPlugin.so", &plugin));
+    TRY(find_plugin_file("hearth.ld", &script));
     flags->plugin_llvm = HEARTH_PLUGIN_LLVM;
 
     // Before LLVM 22, only -fplugin loads a library in time for its options.
