@@ -22,8 +22,8 @@ void binary_all_function_ranges(struct binary *binary, unsigned threads,
 // The same for all addresses of one unit, and 0 outside any.
 size_t binary_unit_number_at(struct binary *binary, uint64_t address);
 
-// Its source file, as the compiler was given it. Empty outside any unit.
-const char *binary_unit_name_at(struct binary *binary, uint64_t address);
+// The file that was compiled, or "" outside any unit. The caller frees it.
+char *binary_unit_path_at(struct binary *binary, uint64_t address);
 
 // All the pieces that bear one name, in any unit. A binary with probes needs no DWARF, so there
 // the symbol table supplies the functions that DWARF lacks.

@@ -81,8 +81,8 @@ static void add_function(const struct block_counter *counter, size_t first, size
         return;
     struct name function =
         names_intern_text(&profile->names, symbol_undecorated(text_from(symbol)));
-    struct name unit = names_intern(
-        &profile->names, path_base(binary_unit_name_at(counter->binary, blocks[first].function)));
+    SCOPED(freep) char *path = binary_unit_path_at(counter->binary, blocks[first].function);
+    struct name unit = names_intern(&profile->names, path_base(path));
     for (size_t i = first; i < end; i++) {
         TABLE_ADD(&profile->tables, blocks, function, unit, blocks[i].number, blocks[i].size,
                   counter->counts[i]);

@@ -38,6 +38,7 @@ static void number_processes(struct subject *subject) {
 static void subject_deinit(struct subject *subject) {
     free((void *)subject->sources);
     free((void *)subject->objects);
+    free(subject->hottest_lines);
     u64_map_deinit(&subject->processes);
     sharing_deinit(&subject->sharing);
     staleness_deinit(&subject->staleness);
@@ -53,6 +54,7 @@ json_object *facts_gather(struct profile *profile, const struct fact_options *op
         .options = options,
         .facts = json_new_object(),
         .sources = xcalloc(names_limit(&profile->names), sizeof(*subject.sources)),
+        .hottest_lines = xcalloc(names_limit(&profile->names), sizeof(struct position)),
         .objects = xcalloc(names_limit(&profile->names), sizeof(*subject.objects)),
         .main_build = profile_main_build(profile),
         .sharing = sharing_of(profile),
@@ -68,9 +70,9 @@ json_object *facts_gather(struct profile *profile, const struct fact_options *op
     if (binary)
         subject.staleness = staleness_of(profile, binary, binary_code, subject.binary_objects);
 
+    view_lines(&subject);
     view_functions(&subject);
     view_tree(&subject);
-    view_lines(&subject);
     view_objects(&subject);
     view_layout(&subject);
     view_sharing(&subject);
@@ -80,6 +82,7 @@ json_object *facts_gather(struct profile *profile, const struct fact_options *op
     view_statistics(&subject);
     view_misses(&subject);
     view_staleness(&subject);
+    view_diff(&subject);
     view_summary(&subject);
     view_findings(&subject);
     return subject.facts;

@@ -8,9 +8,10 @@
 
 // All zero gives everything that the profile alone can tell.
 struct fact_options {
-    struct binary *binary;         // to name fields and to measure staleness
-    struct binary *before, *after; // to compare layouts
-    const char *source_directory;  // searched first for source files, or null
+    struct binary *binary;          // to name fields and to measure staleness
+    struct binary *before, *after;  // to compare layouts
+    const struct profile *baseline; // to compare shares with
+    const char *source_directory;   // searched first for source files, or null
     bool omit_source;
     size_t most_rows; // of any one list; 0 for no limit
 };

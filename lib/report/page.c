@@ -11,6 +11,8 @@ __asm__(".pushsection .rodata\n"
         INCLUDE_ASSET("style.css")
         ".byte 0\n"
         "page_script:\n"
+        INCLUDE_ASSET("state.js")
+        INCLUDE_ASSET("labels.js")
         INCLUDE_ASSET("elements.js")
         INCLUDE_ASSET("flame.js")
         INCLUDE_ASSET("code.js")

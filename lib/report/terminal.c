@@ -138,10 +138,15 @@ static void print_groups(const struct printer *printer, json_object *object, con
 
 static void print_objects(const struct printer *printer) {
     static const struct text_column columns[] = {
-        {"share", CELL_SHARE, "accesses"}, {"reads", CELL_COUNT, "reads"},
-        {"writes", CELL_COUNT, "writes"},  {"bytes", CELL_COUNT, "size"},
-        {"region", CELL_TEXT, "region"},   {"object", CELL_SYMBOL, "name"},
-        {"unit", CELL_TEXT, "unit"},       {0},
+        {"share", CELL_SHARE, "accesses"},
+        {"reads", CELL_COUNT, "reads"},
+        {"writes", CELL_COUNT, "writes"},
+        {"bytes", CELL_COUNT, "size"},
+        {"region", CELL_TEXT, "region"},
+        {"object", CELL_SYMBOL, "name"},
+        {"unit", CELL_TEXT, "unit"},
+        {"holds", CELL_TEXT, "meaning"},
+        {0},
     };
     json_object *objects = json_member(printer->facts, "objects");
     if (!print_heading(printer, "Objects", json_length(objects), NO_DATA))
@@ -149,6 +154,7 @@ static void print_objects(const struct printer *printer) {
     PRINT_TABLE(printer, objects, .columns = columns,
                 .whole = json_count(printer->totals, "static_accesses"),
                 .row_count = json_count(printer->totals, "objects"));
+    print_line(printer, "  %s", json_string(printer->totals, "static_note"));
     JSON_FOR_EACH (object, printer->is_overview ? NULL : objects) {
         buffer_put_u8(printer->out, '\n');
         print_line(printer, "  %s", row_title(object));
@@ -311,6 +317,24 @@ static void print_staleness(const struct printer *printer) {
     print_match(printer, json_member(view, "data"), "accesses to named objects still match");
 }
 
+static void print_diff(const struct printer *printer) {
+    static const char *const kinds[][2] = {
+        {"functions", "function"}, {"objects", "static object"}, {"fields", "field"}};
+    json_object *diff = json_member(printer->facts, "diff");
+    if (!print_heading(printer, "Changes of share", diff, "Give an older profile as --baseline."))
+        return;
+    print_line(printer, "  %s", json_string(diff, "text"));
+    for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
+        const struct text_column columns[] = {
+            {"old", CELL_PERCENT, "old"},       {"new", CELL_PERCENT, "new"},
+            {"change", CELL_PERCENT, "change"}, {"verdict", CELL_TEXT, "verdict"},
+            {kinds[i][1], CELL_SYMBOL, "name"}, {0},
+        };
+        PRINT_TABLE(printer, json_member(diff, kinds[i][0]), .columns = columns,
+                    .row_count = json_count(json_member(diff, "counts"), kinds[i][0]));
+    }
+}
+
 static const struct view {
     const char *members[2];
     void (*print)(const struct printer *printer);
@@ -322,8 +346,15 @@ static const struct view {
     {{"sharing"}, print_sharing, true}, {{"statistics"}, print_statistics, false},
     {{"misses"}, print_misses, true},   {{"staleness"}, print_staleness, true},
     {{"types"}, print_fields, true},    {{"cycles"}, print_cycles, false},
-    {{"heap"}, print_heap, true},
+    {{"heap"}, print_heap, true},       {{"diff"}, print_diff, true},
 };
+
+unsigned view_bit(const char *name) {
+    unsigned bit = 1;
+    for (const char *at = VIEW_NAMES, *end = strstr(at, name); at < end; at++)
+        bit <<= *at == '|';
+    return bit;
+}
 
 void terminal_write(json_object *facts, unsigned views, struct buffer *out) {
     struct printer printer = {facts, json_member(facts, "totals"), !views, out};

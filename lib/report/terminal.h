@@ -6,7 +6,9 @@
 // In the order of the bits that choose them.
 #define VIEW_NAMES                                                                                 \
     "summary|functions|tree|lines|objects|layout|sharing|statistics|misses|staleness|fields|"      \
-    "cycles|heap"
+    "cycles|heap|diff"
+
+unsigned view_bit(const char *name);
 
 // With no view chosen, gives an overview: the views that have something to say, in brief.
 void terminal_write(json_object *facts, unsigned views, struct buffer *out);

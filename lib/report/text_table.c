@@ -35,6 +35,9 @@ static void put_cell(struct buffer *out, json_object *row, const struct text_col
     case CELL_SHARE:
         buffer_printf(out, "%.1f%%", whole ? 100 * json_real(row, column->key) / (double)whole : 0);
         break;
+    case CELL_PERCENT:
+        buffer_printf(out, "%.2f%%", 100 * json_real(row, column->key));
+        break;
     case CELL_TEXT:
         put_printable(out, json_string(row, column->key));
         break;
@@ -76,8 +79,8 @@ static void put_row(struct buffer *out, json_object *row, const struct text_tabl
             put_cell(&cell, row, column, table->whole);
         else
             put_printable(&cell, column->title);
-        bool is_number =
-            column->kind == CELL_COUNT || column->kind == CELL_SHARE || column->kind == CELL_EVENT;
+        bool is_number = column->kind == CELL_COUNT || column->kind == CELL_PERCENT ||
+                         column->kind == CELL_SHARE || column->kind == CELL_EVENT;
         buffer_printf(out, "  %*s", is_number ? width : -width, buffer_string(&cell));
     }
     while (out->count && *VECTOR_LAST(out) == ' ')

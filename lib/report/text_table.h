@@ -6,6 +6,7 @@
 enum cell_kind {
     CELL_COUNT,    // 1,234
     CELL_SHARE,    // the count as a percentage of the table's `whole`
+    CELL_PERCENT,  // a share from -1 to 1
     CELL_TEXT,     // any string or number
     CELL_SYMBOL,   // "demangled" or else "name", indented by "depth"
     CELL_EVENT,    // a count within "counts"

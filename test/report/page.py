@@ -53,7 +53,7 @@ with Browser() as browser:
 
     browser.view("functions")
     browser.press("/", *"t::to")
-    same(browser.texts("tbody tr"), ["28.6% 400 300 11 Cart::total() shop.cpp:4"])
+    same(browser.texts("tbody tr"), ["28.6% 400 300 11 Cart::total() shop.cpp:5"])
 
     browser.view("objects")
     tab_to("Writes")
@@ -92,7 +92,8 @@ with Browser() as browser:
     report("<img src=x>", shop + "@costs function=f event=D1mw count=1\n", "--source-dir", ".")
     for view in ("summary", "flame", "tree", "functions", "lines", "objects", "sharing", "misses"):
         browser.view(view)
-        assert MARKUP in browser.texts("main")[0], view
+        hints = browser.evaluate("[...document.querySelectorAll('[title]')].map(node => node.title)")
+        assert MARKUP in " ".join(browser.texts("main") + hints), view
         same(browser.texts("img"), [])
 
     # A large profile is searched in full, but only a little of it is drawn.

@@ -3,6 +3,7 @@
 #include "binary/dwarf/split_dwarf.h"
 #include "binary/internal.h"
 #include "support/containers/map.h"
+#include "support/io/path.h"
 
 enum { MOST_READERS = 16 };
 
@@ -139,4 +140,25 @@ const char *die_linkage_name(Dwarf_Die *die) {
         if (dwarf_attr_integrate(die, names[i], &attribute))
             return dwarf_formstring(&attribute);
     return NULL;
+}
+
+char *unit_source_path(Dwarf_Die *skeleton, Dwarf_Die *root) {
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
+    const char *name = dwarf_diename(root);
+    return path_resolve(directory ? directory : "", name ? name : "");
+}
+
+// libdw's own dwarf_decl_file aborts on a split unit.
+const char *die_declared_file(Dwarf_Die *die) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word file;
+    Dwarf_Die root;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) != 0 ||
+        !dwarf_cu_die(attribute.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&root, &files, NULL) != 0)
+        return "";
+    const char *path = dwarf_filesrc(files, file, NULL, NULL);
+    return path ? path : "";
 }

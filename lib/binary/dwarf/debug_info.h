@@ -37,6 +37,9 @@ bool dwarf_reader_unit_at(struct dwarf_reader *reader, Dwarf_Off offset, struct 
 // The entry whose children describe the unit: from its .dwo file if it has one, else `unit->die`.
 Dwarf_Die dwarf_reader_unit_root(struct dwarf_reader *reader, struct dwarf_unit *unit);
 
+// The file that was compiled. The caller frees it.
+char *unit_source_path(Dwarf_Die *skeleton, Dwarf_Die *root);
+
 // `child` is each child of `parent` in turn.
 #define DIE_FOR_EACH_CHILD(child, parent)                                                          \
     for (Dwarf_Die child##_, *child = dwarf_child(parent, &child##_) ? NULL : &child##_; child;    \
@@ -54,3 +57,6 @@ const char *die_linkage_name(Dwarf_Die *die);
 
 // The bytes of a debug section, decompressed.
 struct text binary_debug_section(struct binary *binary, const char *name);
+
+// Empty if it is not known.
+const char *die_declared_file(Dwarf_Die *die);

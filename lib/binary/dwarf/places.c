@@ -34,15 +34,7 @@ static const char *declared_file(struct unit *unit, Dwarf_Die *die) {
     Dwarf_Word file;
     if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file) != 0)
         return "";
-    if (attribute.cu == die->cu)
-        return unit_path(unit, file);
-    Dwarf_Die other;
-    Dwarf_Files *files;
-    if (!dwarf_cu_die(attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&other, &files, NULL) != 0)
-        return "";
-    const char *path = dwarf_filesrc(files, file, NULL, NULL);
-    return path ? path : "";
+    return attribute.cu == die->cu ? unit_path(unit, file) : die_declared_file(die);
 }
 
 const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,

@@ -263,17 +263,14 @@ struct unit *binary_unit_at(struct binary *binary, uint64_t address) {
     return number ? indexed_unit(binary, number - 1) : NULL;
 }
 
-const char *binary_unit_name_at(struct binary *binary, uint64_t address) {
+char *binary_unit_path_at(struct binary *binary, uint64_t address) {
     struct unit *unit = binary_unit_at(binary, address);
-    if (!unit)
-        return "";
+    if (!unit || !unit->functions.count)
+        return xstrdup("");
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = dwarf_reader_resume(unit->reader);
-    Dwarf_Die split;
-    const char *name = dwarf_diename(&unit->die);
-    if (!name && unit->functions.count &&
-        dwarf_diecu(&unit->functions.items->die, &split, NULL, NULL))
-        name = dwarf_diename(&split);
-    return name ? name : "";
+    Dwarf_Die root = unit->die;
+    dwarf_diecu(&unit->functions.items->die, &root, NULL, NULL);
+    return unit_source_path(&unit->die, &root);
 }
 
 const struct function_range *binary_function_range_at(struct binary *binary, uint64_t address) {

@@ -1,7 +1,5 @@
 #include "binary/dwarf/variables.h"
 
-#include "support/io/path.h"
-
 static bool is_address_operation(uint8_t operation) {
     return operation == DW_OP_addr || operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index;
 }
@@ -65,13 +63,6 @@ static void add_variables_within(struct variables *variables, Dwarf_Die *scope, 
     }
 }
 
-static char *unit_path(Dwarf_Die *skeleton, Dwarf_Die *root) {
-    Dwarf_Attribute attribute;
-    const char *directory = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
-    const char *name = dwarf_diename(root);
-    return path_resolve(directory ? directory : "", name ? name : "");
-}
-
 static int variable_compare(const void *left, const void *right) {
     const struct variable *a = left, *b = right;
     if (a->address != b->address)
@@ -83,7 +74,7 @@ void variables_read(struct variables *variables, struct binary *binary) {
     SCOPED(dwarf_reader_releasep) struct dwarf_reader *reader = binary_dwarf_reader(binary);
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         Dwarf_Die root = dwarf_reader_unit_root(reader, &unit);
-        VECTOR_PUSH(&variables->unit_paths, unit_path(&unit.die, &root));
+        VECTOR_PUSH(&variables->unit_paths, unit_source_path(&unit.die, &root));
         add_variables_within(variables, &root, 0);
     }
     VECTOR_SORT(variables, variable_compare);

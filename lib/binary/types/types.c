@@ -75,9 +75,9 @@ static struct type *read_type(struct types *types, Dwarf_Die *owner, Dwarf_Die *
     if (!type.name && alias && type.kind != TYPE_POINTER)
         type.name = alias;
     int line;
-    const char *file = !type.name && type_has_members(&type) ? dwarf_decl_file(die) : NULL;
-    if (file && dwarf_decl_line(die, &line) == 0)
-        type.name = types_keep(types, xasprintf("(unnamed at %s:%d)", path_base(file), line));
+    if (!type.name && type_has_members(&type) && dwarf_decl_line(die, &line) == 0)
+        type.name = types_keep(
+            types, xasprintf("(unnamed at %s:%d)", path_base(die_declared_file(die)), line));
     if (!type.name || type.kind == TYPE_POINTER) {
         type.name = type_declared_name(types, owner);
         return add_type(types, type);

@@ -6,6 +6,16 @@ DEFINE_SCHEMA(sources, source_row,
               COLUMN(source_row, file, KEY),
               COLUMN(source_row, line, MAX));
 
+DEFINE_SCHEMA(strays, stray_row,
+              COLUMN(stray_row, function, KEY),
+              COLUMN(stray_row, offset, KEY),
+              COLUMN(stray_row, file, KEY),
+              COLUMN(stray_row, line, MAX));
+
+DEFINE_SCHEMA(units, unit_row,
+              COLUMN(unit_row, file, KEY),
+              COLUMN(unit_row, unit, KEY));
+
 DEFINE_SCHEMA(frames, frame_row,
               COLUMN(frame_row, id, KEY),
               COLUMN(frame_row, parent, KEY),

@@ -3,7 +3,9 @@
 
 #include "profile/tables/table.h"
 
-#define SOURCE_TABLES(X) X(sources, source_row) X(frames, frame_row) X(costs, cost_row)
+#define SOURCE_TABLES(X)                                                                           \
+    X(sources, source_row)                                                                         \
+    X(strays, stray_row) X(units, unit_row) X(frames, frame_row) X(costs, cost_row)
 
 // Where a function is declared. A location's line counts from here.
 struct source_row {
@@ -18,6 +20,19 @@ static inline uint32_t source_line(const struct source_row *source, uint32_t off
     int64_t line = (int64_t)source->line + (int16_t)offset;
     return line > 0 && (uint16_t)line ? line : 0;
 }
+
+// A line of a function that lies in another file than its declaration, as after an #include.
+struct stray_row {
+    struct name function;
+    uint32_t offset;
+    struct name file;
+    uint32_t line;
+};
+
+// A file beside the one that was compiled, which `#line` may have made up. That one has its text.
+struct unit_row {
+    struct name file, unit;
+};
 
 // A node of the call tree, where the recording had call stacks.
 struct frame_row {

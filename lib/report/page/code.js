@@ -1,12 +1,13 @@
-// The views of code: the tree, functions, source lines, cache misses and staleness.
+// The views of code: the tree, functions, source lines, cache misses, staleness and changes.
 
 const OPEN_SHARE = 0.1, MOST_OPEN_DEPTH = 40;
 
 function treeRow(node) {
   const whole = treeRoot().total;
-  const isOpen = node.total >= OPEN_SHARE * whole && node.depth < MOST_OPEN_DEPTH;
-  const label = [titleOf(node), node.inlined && badge("inlined")];
+  const isOpen = recallOpen("tree", node.index, node.total >= OPEN_SHARE * whole && node.depth < MOST_OPEN_DEPTH);
+  const label = [element("span", {title: titleOf(node)}, node.label ?? titleOf(node)), node.inlined && badge("inlined")];
   const toggle = opens => {
+    rememberOpen("tree", node.index, opens);
     if (opens) return row.after(...calleeRows(node));
     while (Number(row.nextSibling?.dataset.depth) > node.depth) row.nextSibling.remove();
   };
@@ -14,7 +15,7 @@ function treeRow(node) {
     element("td.number", {}, bar(node.total, whole)),
     element("td.number", {}, percent(node.self, whole)),
     element("td.number", {}, grouped(node.total)),
-    element("td.code", {style: `padding-left: ${8 + 14 * node.depth}px`},
+    element("td.code", {style: `--depth: ${node.depth}`},
       node.children.length ? disclosure(label, isOpen, toggle) : element("span.leaf", {}, label)));
   return isOpen ? [row, ...calleeRows(node)] : [row];
 }
@@ -31,7 +32,7 @@ function calleeRows(caller, first = 0) {
 
 function treeView() {
   const unlisted = facts("totals").nodes - facts("tree").nodes.length;
-  return card("Top-down tree", basisNote(), element("table", {},
+  return card("Top-down tree", basisNote(), element("table.tree", {},
     element("thead", {}, element("tr", {},
       ["Total", "Self", "Count"].map(title => element("th.number", {}, title)), element("th", {}, "Function"))),
     element("tbody", {}, calleeRows(treeRoot()))),
@@ -129,4 +130,17 @@ function stalenessView() {
     sideBySide(part(code, "the code's counts still match"), part(data, "the accesses to named objects still match")),
     applied && part(applied, "the code's counts were applied by the build"),
   ];
+}
+
+function diffView() {
+  const diff = facts("diff");
+  const shareColumn = (title, value) => ({title, value, style: "number", cell: row => `${(100 * value(row)).toFixed(2)}%`});
+  const part = (key, title) => diff[key].length > 0 && card(title, searchableTable(`Search ${key}`, "", [
+    shareColumn("Old", row => row.old),
+    shareColumn("New", row => row.new),
+    shareColumn("Change", row => row.change),
+    column.text("Verdict", row => row.verdict),
+    column.code(title, titleOf),
+  ], diff[key], {unlisted: diff.counts[key] - diff[key].length}));
+  return [note(diff.text), part("functions", "Functions"), part("objects", "Static objects"), part("fields", "Fields")];
 }

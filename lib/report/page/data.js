@@ -25,7 +25,8 @@ function objectsView() {
   const details = object => sideBySide(
     element("div", {}, element("h3", {}, "Parts touched"), groupsTable(object, "fields")),
     element("div", {}, element("h3", {}, "Touched by"), groupsTable(object, "sites")));
-  return card("Static objects", !facts("staleness") && note("With --binary, offsets are named as fields and elements."),
+  return card("Static objects", note(totals.static_note),
+    !facts("staleness") && note("With --binary, offsets are named as fields and elements."),
     searchableTable("Search objects", "", [
       column.share("Share", row => row.accesses, totals.static_accesses),
       ...accessColumns,
@@ -33,6 +34,7 @@ function objectsView() {
       column.code("Object", titleOf),
       column.text("Region", row => row.region),
       column.text("Unit", row => row.unit),
+      column.text("Holds", row => row.meaning),
     ], objects, {details, unlisted: totals.objects - objects.length}));
 }
 
@@ -73,6 +75,7 @@ function layoutView() {
   const mostAccesses = layouts.flatMap(({map}) => map).flatMap(({lines}) => lines)
     .reduce((most, line) => Math.max(most, line.accesses), 1);
   return [
+    note(`Static data takes ${percent(facts("totals").static_accesses, facts("statistics").accesses)} of all accesses.`),
     sideBySide(layouts.map(layout => layoutCard(layout, mostAccesses))),
     layouts.length < 2 && note("--before and --after show two builds side by side."),
   ];

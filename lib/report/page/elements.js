@@ -41,7 +41,9 @@ function bar(part, whole) {
   return element("span.bar", {style: `--share: ${share}`}, share);
 }
 
-function position({file, line}) {
+// A function is shown at its hottest line, rather than where it is declared.
+function position(row) {
+  const file = row.hottest_file ?? row.file, line = row.hottest_line ?? row.line;
   if (!file) return "";
   const words = file.slice(file.lastIndexOf("/") + 1) + (line ? `:${line}` : "");
   const href = facts("totals").lines && line ? addressOf("lines", {file, line}) : null;
@@ -51,14 +53,16 @@ function position({file, line}) {
 function searchBox(label, value, onChange) {
   return element("input.control", {
     "type": "search", "placeholder": `${label}  ( / )`, "aria-label": label, value,
-    "input": event => onChange(event.target.value),
+    "input": ({target}) => {
+      remember(label, target.value);
+      onChange(target.value);
+    },
   });
 }
 
 const matcher = query => {
   const wanted = query.trim().toLowerCase();
-  return row => [row.name, row.demangled, row.file, row.unit]
-    .some(text => text?.toLowerCase().includes(wanted));
+  return row => [titleOf(row), row.file, row.unit].some(text => text?.toLowerCase().includes(wanted));
 };
 
 // A column has a title, a `value` to sort by, and a `cell` to show.
@@ -83,46 +87,59 @@ function disclosure(label, isOpen, onToggle) {
 
 // With `details`, the row's first code cell opens them below it.
 function tableRow(columns, row, details) {
+  const id = details && (row.key ?? `${row.name} ${row.size}`), isOpen = details && recallOpen("details", id, false);
+  const below = () => element("tr.details", {}, element("td", {colspan: columns.length}, details(row)));
   const opener = details && columns.find(({style}) => style === "code");
-  const toggle = isOpen => isOpen
-    ? node.after(element("tr.details", {}, element("td", {colspan: columns.length}, details(row))))
-    : node.nextSibling.remove();
+  const toggle = opens => {
+    rememberOpen("details", id, opens);
+    if (opens) node.after(below());
+    else node.nextSibling.remove();
+  };
   const node = element("tr", {}, columns.map(each => {
     const content = each.value(row) == null ? "" : each.cell(row);
-    return element(`td.${each.style}`, {}, each === opener ? disclosure(content, false, toggle) : content);
+    return element(`td.${each.style}`, {"data-title": each.title},
+      each === opener ? disclosure(content, isOpen, toggle) : content);
   }));
-  return node;
+  return isOpen ? [node, below()] : [node];
 }
 
 // Sorts by any column, and draws rows a batch at a time. Columns that no row has are left out.
 // `unlisted` counts the rows that the report itself was written without.
 function table(allColumns, rows, {details, unlisted = 0} = {}) {
   const columns = allColumns.filter(({value}) => rows.some(row => value(row) != null));
-  const body = element("tbody", {});
-  const more = element("button.control", {click: drawMore});
-  let shown = 0;
+  const key = `table of ${allColumns.map(({title}) => title)}`, body = element("tbody", {});
+  let {sortedBy, falls, shown} = recall(key, {shown: ROWS_AT_ONCE});
+  const more = element("button.control", {click: () => {
+    draw(shown, shown += ROWS_AT_ONCE);
+    remember(key, {sortedBy, falls, shown});
+  }});
 
-  function drawMore() {
-    body.append(...rows.slice(shown, shown += ROWS_AT_ONCE).map(row => tableRow(columns, row, details)));
-    more.hidden = shown >= rows.length;
-    more.textContent = `Show more (${grouped(Math.max(rows.length - shown, 0))} left)`;
+  function draw(first, end) {
+    body.append(...rows.slice(first, end).flatMap(row => tableRow(columns, row, details)));
+    more.hidden = end >= rows.length;
+    more.textContent = `Show more (${grouped(Math.max(rows.length - end, 0))} left)`;
   }
 
-  function sortBy({value, style}, heading) {
-    const was = heading.getAttribute("aria-sort");
-    const falls = was ? was === "ascending" : style === "number";
-    for (const other of heading.parentNode.children) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", falls ? "descending" : "ascending");
-    const key = row => value(row) ?? (style === "number" ? -1 : "");
-    rows = [...rows].sort((a, b) => ((key(a) > key(b)) - (key(a) < key(b))) * (falls ? -1 : 1));
+  function sortAndDraw() {
+    const sorted = columns.find(({title}) => title === sortedBy);
+    const order = row => sorted.value(row) ?? (sorted.style === "number" ? -1 : "");
+    if (sorted) rows = [...rows].sort((a, b) => ((order(a) > order(b)) - (order(a) < order(b))) * (falls ? -1 : 1));
+    headings.forEach((heading, i) => heading.ariaSort = columns[i] === sorted ? falls ? "descending" : "ascending" : null);
     body.replaceChildren();
-    shown = 0;
-    drawMore();
+    draw(0, shown);
+  }
+
+  function sortBy({title, style}) {
+    falls = title === sortedBy ? !falls : style === "number";
+    sortedBy = title;
+    shown = ROWS_AT_ONCE;
+    remember(key, {sortedBy, falls, shown});
+    sortAndDraw();
   }
 
   const headings = columns.map(each => element(each.style === "number" ? "th.number" : "th", {scope: "col"},
-    element("button", {click: event => sortBy(each, event.currentTarget.parentNode)}, each.title)));
-  drawMore();
+    element("button", {click: () => sortBy(each)}, each.title)));
+  sortAndDraw();
   return element("div", {}, element("table", {}, element("thead", {}, element("tr", {}, headings)), body),
     more, unlisted > 0 && note(`${counted(unlisted, "colder row")} left out: raise --top to see more.`));
 }
@@ -135,6 +152,7 @@ function searchableTable(label, query, columns, rows, options) {
     status.textContent = `${grouped(found.length)} of ${grouped(rows.length)}`;
     results.replaceChildren(table(columns, found, options));
   }
+  query = recall(label, query);
   search(query);
   return [element("div.controls", {}, searchBox(label, query, search), status), results];
 }

@@ -8,10 +8,11 @@ let linkedTree;
 function treeRoot() {
   if (linkedTree) return linkedTree;
   const {nodes, total} = facts("tree");
-  linkedTree = {name: "all", total, self: 0, depth: -1, children: []};
+  linkedTree = {name: "all", total, self: 0, depth: -1, index: -1, children: []};
   const path = [linkedTree];
-  for (const node of nodes) {
-    Object.assign(node, {parent: path[node.depth], children: []});
+  const labels = shortLabels(nodes.map(titleOf));
+  for (const [index, node] of nodes.entries()) {
+    Object.assign(node, {index, label: labels.get(titleOf(node)), parent: path[node.depth], children: []});
     node.parent.children.push(node);
     path[node.depth + 1] = node;
   }
@@ -34,10 +35,10 @@ function flameGraph(mostRows = MOST_FRAME_ROWS) {
     const title = `${titleOf(node)}${node.inlined ? " (inlined)" : ""}: ` +
       `${percent(node.total, root.total)} total, ${percent(node.self, root.total)} self`;
     const button = element(node.inlined ? "button.inlined" : "button", {
-      title, "aria-label": title, "tabindex": -1, "click": () => zoom(node).focus(),
+      title, "aria-label": title, "tabindex": -1, "click": () => zoomAndRemember(node).focus(),
       "style": `top: ${row * FRAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%;` +
         `--hue: ${hueOf(node.name)}`,
-    }, width > 0.02 && titleOf(node));
+    }, width > 0.02 && (node.label ?? titleOf(node)));
     button.classList.toggle("found", isFound(node));
     buttons.set(node, button);
     nodes.set(button, node);
@@ -66,9 +67,14 @@ function flameGraph(mostRows = MOST_FRAME_ROWS) {
     return buttons.get(top);
   }
 
+  function zoomAndRemember(top) {
+    remember("zoom", top.index);
+    return zoom(top);
+  }
+
   addArrowKeys(graph, (button, key) => {
     const node = nodes.get(button), siblings = node.parent?.children ?? [];
-    if (key === "Escape") return zoom(root);
+    if (key === "Escape") return zoomAndRemember(root);
     return buttons.get({
       ArrowUp: node.parent,
       ArrowDown: node.children.find(child => buttons.has(child)),
@@ -82,7 +88,7 @@ function flameGraph(mostRows = MOST_FRAME_ROWS) {
     for (const [node, button] of buttons) button.classList.toggle("found", isFound(node));
   }
 
-  zoom(root);
+  zoom(facts("tree").nodes[recall("zoom")] ?? root);
   const help = "Click or Enter zooms in, the arrow keys move, and Escape zooms out. Fainter frames are inlined.";
   return {parts: [graph, statusLine(graph, help)], highlight};
 }
@@ -94,8 +100,26 @@ function basisNote() {
     : `From ${basis}.`);
 }
 
+// A match within another is counted once.
+function describeMatches(query) {
+  const isFound = matcher(query), names = new Set();
+  let total = 0, outerDepth = Infinity;
+  for (const node of facts("tree").nodes) {
+    if (node.depth <= outerDepth) outerDepth = Infinity;
+    if (!isFound(node)) continue;
+    names.add(node.name);
+    if (node.depth < outerDepth) [total, outerDepth] = [total + node.total, node.depth];
+  }
+  return `${counted(names.size, "function")} found, with ${percent(total, treeRoot().total)} of the counts`;
+}
+
 function flameView() {
-  const {parts, highlight} = flameGraph();
-  return card("Flame graph",
-    element("div.controls", {}, searchBox("Highlight functions", "", highlight), basisNote()), parts);
+  const label = "Highlight functions", query = recall(label, "");
+  const {parts, highlight} = flameGraph(), status = element("span.faint", {role: "status"});
+  function search(wanted) {
+    highlight(wanted);
+    status.textContent = wanted && describeMatches(wanted);
+  }
+  search(query);
+  return card("Flame graph", element("div.controls", {}, searchBox(label, query, search), status, basisNote()), parts);
 }

@@ -16,6 +16,7 @@ function availableViews() {
     ["statistics", "Accesses", statisticsView, facts("statistics").accesses],
     ["misses", "Cache misses", missesView, totals.cache_misses],
     ["staleness", "Staleness", stalenessView, facts("staleness")],
+    ["diff", "Changes", diffView, facts("diff")],
   ].filter(([, , , hasFacts]) => hasFacts).map(([id, title, draw]) => ({id, draw, tab: link(title, id)}));
 }
 
@@ -38,8 +39,8 @@ function showView(views, main) {
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
   main.replaceChildren(...[view.draw(parameters)].flat(Infinity).filter(Boolean));
   if (focused) (document.getElementById(focused.id) ?? main).focus({preventScroll: true});
-  scrollTo(0, 0);
-  if (parameters.has("line")) main.querySelector(".target")?.scrollIntoView({block: "center"});
+  scrollTo(0, recall("top", 0));
+  if (view.id === "lines" && recall("top") === undefined) main.querySelector(".target")?.scrollIntoView({block: "center"});
 }
 
 function focusSearch(event) {
@@ -56,6 +57,7 @@ function start() {
     element("div", {}, element("h1", {}, element("b", {}, "Hearth"), facts("title")), themeButton()),
     element("nav", {"aria-label": "Views"}, views.map(({tab}) => tab))), main);
   addEventListener("hashchange", () => showView(views, main));
+  keepScrollPosition();
   addEventListener("keydown", focusSearch);
   showView(views, main);
 }

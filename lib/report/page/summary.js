@@ -16,14 +16,18 @@ function figures(summary, totals) {
     element("section", {}, element("b", {}, grouped(count)), element("span.faint", {}, label))));
 }
 
-function findingsCard({findings, sufficiency}) {
-  return card("Findings", element("ul.findings", {},
-    findings.map(({text, view}) => element("li", {}, text, view !== "summary" && [" ", link("See more", view)])),
-    element("li", {}, sufficiency)));
+// Too few samples put everything else in doubt, so that comes first.
+function findingsCard({findings, sufficiency, enough}) {
+  const item = ({text, view, stake}) => element("li", {}, text,
+    stake > 0 && badge(`${percent(stake, 1)} at stake`), view !== "summary" && [" ", link("See more", view)]);
+  const evidence = element("li", {}, sufficiency);
+  return card("What to do next",
+    element("ol.findings", {}, enough === false && evidence, findings.map(item), enough !== false && evidence),
+    note("What is at stake is a share of the time, of the accesses or of the profile. A gain is a part of it."));
 }
 
-function hottestCard(title, view, rows, value, whole, ...more) {
-  return card(link(title, view),
+function hottestCard([title, remark], view, rows, value, whole, ...more) {
+  return card(link(title, view), remark && note(remark),
     table([column.share("Share", value, whole), column.code("Name", titleOf), ...more], rows.slice(0, GLANCE_ROWS)));
 }
 
@@ -55,15 +59,15 @@ function timeCard({places, limit}) {
 function summaryView() {
   const summary = facts("summary"), totals = facts("totals");
   return [
-    figures(summary, totals),
     findingsCard(summary),
+    figures(summary, totals),
     summary.time && timeCard(summary.time),
     totals.nodes > 0 && card(link("Flame graph", "flame"), flameGraph(GLANCE_FRAME_ROWS).parts),
     sideBySide(
-      totals.functions > 0 && hottestCard("Hottest functions", "functions", facts("functions"),
+      totals.functions > 0 && hottestCard(["Hottest functions"], "functions", facts("functions"),
         row => row.total, totals.code, column.position),
-      totals.objects > 0 && hottestCard("Hottest data", "objects", facts("objects"),
-        row => row.accesses, totals.static_accesses, ...accessColumns.slice(0, 2))),
+      totals.objects > 0 && hottestCard(["Hottest static data", totals.static_note], "objects", facts("objects"),
+        row => row.accesses, totals.static_accesses, ...accessColumns.slice(0, 2), column.text("Holds", row => row.meaning))),
     recordingsCard(summary),
   ];
 }

@@ -17,7 +17,8 @@ function typeMap(type) {
   };
   return Array.from({length: lines}, (_, line) => element("div.page", {},
     element("span.code.faint", {}, line * lineSize),
-    element("div.bytes", {}, type.fields.map(field => part(field, line * lineSize)))));
+    element("div.bytes", {style: `--used: ${percent(type.size - line * lineSize, lineSize)}`},
+      type.fields.map(field => part(field, line * lineSize)))));
 }
 
 function typeDetails(type) {

@@ -62,6 +62,11 @@ static void list_functions(struct subject *subject, const struct function_sums *
             json_set_string(row, "file", subject_string(subject, source->file));
             json_set_count(row, "line", source->line);
         }
+        struct position hottest = subject->hottest_lines[sum->name.id];
+        if (hottest.line) {
+            json_set_string(row, "hottest_file", subject_string(subject, hottest.file));
+            json_set_count(row, "hottest_line", hottest.line);
+        }
     }
 }
 

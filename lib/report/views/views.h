@@ -7,6 +7,11 @@
 #include "report/facts.h"
 #include "support/machine.h"
 
+struct position {
+    struct name file;
+    uint32_t line;
+};
+
 struct subject {
     const struct profile *profile;
     const struct fact_options *options;
@@ -14,6 +19,7 @@ struct subject {
     json_object *totals; // of whole lists, however many of their rows are shown
 
     const struct source_row **sources; // by name id; null where not known
+    struct position *hottest_lines;    // likewise, of each function, once view_lines has run
     const struct object_row **objects; // likewise, by the object's key
     struct u64_map processes;          // id -> a small number, from 1
     struct name main_build;            // of merged builds, the ID of the most sampled
@@ -25,9 +31,9 @@ struct subject {
     struct staleness staleness;      // all zero without a binary
 };
 
+void view_lines(struct subject *subject);
 void view_functions(struct subject *subject);
 void view_tree(struct subject *subject);
-void view_lines(struct subject *subject);
 void view_objects(struct subject *subject);
 void view_layout(struct subject *subject);
 void view_sharing(struct subject *subject);
@@ -37,6 +43,7 @@ void view_heap(struct subject *subject);
 void view_statistics(struct subject *subject);
 void view_misses(struct subject *subject);
 void view_staleness(struct subject *subject);
+void view_diff(struct subject *subject);
 void view_summary(struct subject *subject);
 void view_findings(struct subject *subject);
 
