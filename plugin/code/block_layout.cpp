@@ -149,7 +149,8 @@ struct BlockLayout : MachineFunctionPass {
 } // namespace
 
 void register_block_layout(const plan *(*get_plan)()) {
-    static RegisterTargetPassConfigCallback callback(
+    // It is never destroyed, since an older LLVM would miss the destructor before the version check.
+    [[maybe_unused]] static auto *callback = new RegisterTargetPassConfigCallback(
         [get_plan](TargetMachine &machine, PassManagerBase &, TargetPassConfig *config) {
             // A build with a map of its blocks is to be recorded, and must list them unmoved.
             if (machine.Options.BBAddrMap || machine.getOptLevel() == CodeGenOptLevel::None ||

@@ -24,7 +24,7 @@ assert MATCHING <= set(flags("probes.txt")) and not MATCHING & set(flags("app.pr
 assert not any("Plugin" in flag or "hearth.ld" in flag for flag in flags("app.prof", "--no-plugin"))
 assert "mold reads no linker script" in hearth("flags", "app.prof", "--linker", "mold")[1]
 
-for arguments, status in [([], 2), (["--record", "app.prof"], 2), (["-"], 2), (["absent"], 1),
+for arguments, status in [([], 2), (["app.prof", "app.prof"], 2), (["-"], 2), (["absent"], 1),
                           (["app.c"], 1), (["--record", "--linker", "gold"], 2)]:
     output, messages = hearth("flags", *arguments, status=status)
     assert not output and messages.count("error:") == 1
