@@ -152,3 +152,9 @@ const char *arguments_only_operand(const struct arguments *arguments, const char
         usage_error(arguments, "expected one %s, but got %zu", what, arguments->operand_count);
     return arguments->operands[0];
 }
+
+void print_json_document(json_object *root) {
+    SCOPED(buffer_deinit) struct buffer text = {0};
+    json_write(root, &text);
+    fputs(buffer_string(&text), stdout);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/diagnostics.h"
+#include "report/json.h"
 
 // An option whose key is a letter also has that short form. Give the others keys from here up.
 enum { OPTION_LONG_ONLY = 256 };
@@ -52,6 +53,9 @@ const char *arguments_only_operand(const struct arguments *arguments, const char
 _Noreturn PRINTF_LIKE(2) void usage_error(const struct arguments *arguments, const char *format,
                                           ...);
 
+void print_json_document(json_object *root);
+
 // Each is defined by its file in commands/.
-extern const struct command convert_command, doctor_command, export_command, flags_command,
-    inspect_command, merge_command, record_command, report_command, show_command;
+extern const struct command check_command, compare_command, convert_command, diff_command,
+    doctor_command, export_command, flags_command, inspect_command, merge_command, optimize_command,
+    record_command, report_command, show_command;

@@ -5,8 +5,13 @@
 
 // In the order of use.
 static const struct command *const commands[] = {
-    &doctor_command, &record_command, &inspect_command, &convert_command, &flags_command,
-    &show_command,   &report_command, &merge_command,   &export_command,  NULL,
+    &optimize_command, &doctor_command,
+    &record_command,   &inspect_command,
+    &convert_command,  &flags_command,
+    &compare_command,  &show_command,
+    &report_command,   &diff_command,
+    &check_command,    &merge_command,
+    &export_command,   NULL,
 };
 
 static void print_overview(FILE *out) {

@@ -1,6 +1,6 @@
 #include "hearth/outcome.h"
 
-#include "common/diagnostics.h"
+#include "hearth/command.h"
 #include "report/wording.h"
 #include "support/text/quote.h"
 
@@ -186,7 +186,5 @@ void outcome_print_json(const struct outcome *outcome) {
     }
     SCOPED(vector_deinit) struct time_shares shares = time_shares_of(&outcome->tables_of_runs);
     set_time_shares(root, &shares);
-    SCOPED(buffer_deinit) struct buffer text = {0};
-    json_write(root, &text);
-    fputs(buffer_string(&text), stdout);
+    print_json_document(root);
 }

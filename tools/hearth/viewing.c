@@ -18,6 +18,9 @@ void viewing_take_option(struct viewing *viewing, const struct arguments *argume
     case OPTION_AFTER:
         viewing->after = arguments->value;
         break;
+    case OPTION_BASELINE:
+        viewing->baseline = arguments->value;
+        break;
     case OPTION_SOURCE_DIR:
         viewing->options.source_directory = arguments->value;
         break;
@@ -50,9 +53,11 @@ static struct error *check_comparable(struct binary *binary) {
 
 struct error *viewing_gather(const struct viewing *viewing, const char *profile_path,
                              json_object **facts) {
-    SCOPED(profile_deinit) struct profile profile = {0};
+    SCOPED(profile_deinit) struct profile profile = {0}, baseline = {0};
     SCOPED(binary_closep) struct binary *binary = NULL, *before = NULL, *after = NULL;
     TRY(profile_read(&profile, profile_path));
+    if (viewing->baseline)
+        TRY(profile_read(&baseline, viewing->baseline));
     TRY(open_if_named(viewing->binary, &binary));
     if (binary)
         TRY(check_comparable(binary));
@@ -63,6 +68,7 @@ struct error *viewing_gather(const struct viewing *viewing, const char *profile_
     options.binary = binary;
     options.before = before;
     options.after = after;
+    options.baseline = viewing->baseline ? &baseline : NULL;
     *facts = facts_gather(&profile, &options);
     return NULL;
 }

@@ -104,9 +104,7 @@ static void print_json(const struct contents *contents) {
     json_set_count(root, "first_time_ns", contents->first_time);
     json_set_count(root, "last_time_ns", contents->last_time);
     add_lists(root, contents);
-    SCOPED(buffer_deinit) struct buffer text = {0};
-    json_write(root, &text);
-    fputs(buffer_string(&text), stdout);
+    print_json_document(root);
 }
 
 static struct error *inspect(const char *path, bool as_json) {

@@ -31,7 +31,7 @@ static int run(struct arguments *arguments) {
     const char *path = arguments_only_operand(arguments, "profile");
     if (!output)
         usage_error(arguments, "expected -o FILE.html");
-    const char *inputs[] = {path, viewing.binary, viewing.before, viewing.after};
+    const char *inputs[] = {path, viewing.binary, viewing.before, viewing.after, viewing.baseline};
     for (size_t i = 0; i < ARRAY_COUNT(inputs); i++)
         if (inputs[i] && path_is_same_file(inputs[i], output))
             usage_error(arguments, "-o %s would replace an input", output);

@@ -2,7 +2,7 @@
 #include "report/terminal.h"
 #include "support/io/file.h"
 
-enum { OPTION_VIEW = OPTION_AFTER_VIEWING, OPTION_JSON, DEFAULT_TEXT_ROWS = 20 };
+enum { OPTION_VIEW = OPTION_AFTER_VIEWING, OPTION_JSON };
 
 static const struct command_option options[] = {
     {OPTION_VIEW, "view", VIEW_NAMES, "show this view in full; may be repeated"},

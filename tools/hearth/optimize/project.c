@@ -1,0 +1,164 @@
+#include "hearth/optimize/project.h"
+
+#include "support/io/file.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *project_format(struct project *project, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    SCOPED(freep) char *text = xvasprintf(format, values);
+    va_end(values);
+    return arena_copy(&project->strings, text, strlen(text));
+}
+
+struct error *project_init(struct project *project) {
+    project->hearth = realpath("/proc/self/exe", NULL);
+    if (!project->hearth)
+        return error_errno("cannot tell where hearth is installed");
+    const char *temporary = getenv("TMPDIR");
+    SCOPED(freep) char *folder =
+        xasprintf("%s/hearth-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!mkdtemp(folder))
+        return error_hint(error_errno("%s: cannot create the directory", folder),
+                          "set TMPDIR to a place with room for recordings");
+    project->scratch = TAKE(folder);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void project_deinit(struct project *project) {
+    if (project->scratch)
+        nftw(project->scratch, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    free(project->scratch);
+    free(project->hearth);
+    vector_deinit(&project->binaries);
+    arena_deinit(&project->strings);
+}
+
+struct error *project_hearth(struct project *project, const char *title,
+                             const char *const *arguments, struct buffer *output) {
+    SCOPED(vector_deinit) struct words words = {0};
+    VECTOR_PUSH(&words, project->hearth);
+    do
+        VECTOR_PUSH(&words, *arguments);
+    while (*arguments++);
+    return process_run((struct process_job){title, words.items, .output = output}, NULL);
+}
+
+struct error *project_ask_hearth(struct project *project, const char *title,
+                                 const char *const *arguments, json_object **answer) {
+    SCOPED(buffer_deinit) struct buffer output = {0};
+    TRY(project_hearth(project, title, arguments, &output));
+    *answer = json_tokener_parse(buffer_string(&output));
+    return NULL;
+}
+
+static const char *setting(const char *name, const char *otherwise) {
+    return getenv(name) && *getenv(name) ? getenv(name) : otherwise;
+}
+
+const char *project_compiler(const char *variable) {
+    return setting(variable, strcmp(variable, "CC") == 0 ? "clang-22" : "clang++-22");
+}
+
+// Setting CFLAGS takes the place of a build's default level of optimisation, so one comes first.
+static struct error *environment_for(struct project *project, const char *const *request,
+                                     struct words *environment) {
+    static const char *const flag_names[] = {"CFLAGS", "CXXFLAGS", "LDFLAGS"};
+    SCOPED(buffer_deinit) struct buffer flags = {0};
+    if (request)
+        TRY(project_hearth(project, "hearth flags", request, &flags));
+    flags.count -= flags.count > 0; // its newline
+    for (size_t i = 0; i < ARRAY_COUNT(flag_names); i++)
+        VECTOR_PUSH(environment, project_format(project, "%s=-O2 %s %s", flag_names[i],
+                                                setting(flag_names[i], ""), buffer_string(&flags)));
+    VECTOR_PUSH(environment, project_format(project, "CC=%s", project_compiler("CC")));
+    VECTOR_PUSH(environment, project_format(project, "CXX=%s", project_compiler("CXX")));
+    size_t own = environment->count;
+    for (char **entry = environ; *entry; entry++) {
+        bool is_replaced = false;
+        for (size_t i = 0; i < own; i++)
+            is_replaced |= strncmp(*entry, environment->items[i], strcspn(*entry, "=") + 1) == 0;
+        if (!is_replaced)
+            VECTOR_PUSH(environment, *entry);
+    }
+    VECTOR_PUSH(environment, NULL);
+    return NULL;
+}
+
+static struct error *run_with_flags(struct project *project, const char *title, const char *command,
+                                    const char *const *request) {
+    SCOPED(vector_deinit) struct words environment = {0};
+    TRY(environment_for(project, request, &environment));
+    return process_run((struct process_job){title, SHELL_COMMAND(command),
+                                            .environment = (char **)environment.items},
+                       NULL);
+}
+
+bool project_has_made(const struct project *project, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    int order = COMPARE(status.st_ctim.tv_sec, project->built_at.tv_sec);
+    return (order ? order : COMPARE(status.st_ctim.tv_nsec, project->built_at.tv_nsec)) >= 0;
+}
+
+struct error *error_nothing_rebuilt(const char *what) {
+    return error_hint(error_new("the build did not rebuild %s", what),
+                      "new flags alone rebuild nothing, so make --build start afresh, as with "
+                      "'make -B' or 'make clean && make'");
+}
+
+struct error *error_flags_ignored(const char *binary, const char *sign) {
+    return error_hint(error_new("%s: the build ignored Hearth's flags: %s", binary, sign),
+                      "make --build compile every file anew with $CC $CFLAGS or $CXX $CXXFLAGS, "
+                      "link with $LDFLAGS, and not strip; for a Makefile that sets its own, try "
+                      "'make -B CC=\"$CC\" CFLAGS=\"$CFLAGS\" LDFLAGS=\"$LDFLAGS\"'");
+}
+
+struct error *project_build(struct project *project, const char *title,
+                            const char *const *request) {
+    // Files are stamped by a clock that moves in steps. One step sets the last build's apart.
+    struct timespec step;
+    clock_getres(CLOCK_REALTIME_COARSE, &step);
+    nanosleep(&step, NULL);
+    nanosleep(&step, NULL);
+    clock_gettime(CLOCK_REALTIME_COARSE, &project->built_at);
+    TRY(run_with_flags(project, title, project->build, request));
+    VECTOR_FOR_EACH (path, &project->binaries)
+        if (!project_has_made(project, *path))
+            return error_nothing_rebuilt(*path);
+    return NULL;
+}
+
+// A test may build too, and must then do so alike.
+struct error *project_test(struct project *project, const char *const *request) {
+    return run_with_flags(project, "the test", project->test, request);
+}
+
+static struct error *copy_binaries(struct project *project, const char *name, bool is_back) {
+    VECTOR_FOR_EACH (path, &project->binaries) {
+        SCOPED(freep) char *copy =
+            xasprintf("%s/%s-%td", project->scratch, name, path - project->binaries.items);
+        SCOPED(file_unmap) struct text contents = {0};
+        TRY(file_map(is_back ? copy : *path, &contents));
+        TRY(file_replace(is_back ? *path : copy, contents));
+    }
+    return NULL;
+}
+
+struct error *project_save(struct project *project, const char *name) {
+    return copy_binaries(project, name, false);
+}
+
+struct error *project_restore(struct project *project, const char *name) {
+    return copy_binaries(project, name, true);
+}
