@@ -11,8 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from measure import (BUILD, HEARTH, Command, cost, describe, hearth_flags, interleave, prepare,
-                     print_row, run, speed_up)
+from measure import BUILD, HEARTH, Command, compare, cost, hearth_flags, prepare, print_row, run
 from stacks import Stacks, compressed_part, record_stacks
 from yardstick import Program
 
@@ -75,29 +74,24 @@ def profgen(tool: Path | str, binary: Path, recording: Path, output: Path) -> Co
     return [tool, "--binary", binary, "--perfdata", recording, "--format=text", "-o", output]
 
 
-def compare(title: str, binary: Path, name: str, rounds: int, *options: str) -> None:
+def print_case(title: str, binary: Path, name: str, rounds: int, *options: str) -> None:
     recording, theirs, copied = HOME / name, HOME / "llvm.txt", HOME / "hearth.txt"
-    peers: list[Command] = [profgen("llvm-profgen-22", binary, recording, theirs)]
-    if not options:
-        peers.append(["/usr/lib/llvm-22/bin/perf2bolt", binary, "-p", recording,
-                      "--ignore-build-id", "-o", OUTPUT])
-    limit_command: Command = [COUNT, recording]
-    cost(limit_command)  # which warms the cache
-    ours, limit, llvm, *bolt = interleave(
-        [convert(binary, recording, *options), limit_command, *peers], rounds)
+    limit = compare([COUNT, recording], convert(binary, recording, *options), 5)
+    llvm = compare(profgen("llvm-profgen-22", binary, recording, theirs),
+                   convert(binary, recording, *options), rounds).old
+    bolt = "" if options else cost(["/usr/lib/llvm-22/bin/perf2bolt", binary, "-p", recording,
+                                    "--ignore-build-id", "-o", OUTPUT])
     cost(profgen(BUILD / "bin" / "hearth-profgen", binary, recording, copied))
     if not filecmp.cmp(theirs, copied, shallow=False):
         sys.exit(f"error: {theirs} and {copied} differ")
     print_row(f"{title}: {recording.stat().st_size / 1e6:,.0f} MB, "
-              f"{int(run(COUNT, recording)):,} distinct branches", describe(ours), describe(llvm),
-              describe(bolt[0]) if bolt else "", f"{speed_up(llvm, ours).median:.0f}",
-              f"{speed_up(llvm, limit).median:.0f}")
+              f"{int(run(COUNT, recording)):,} distinct branches", limit.new, llvm, bolt,
+              f"{llvm.seconds / limit.new.seconds:.0f}", f"{llvm.seconds / limit.old.seconds:.0f}")
 
 
 def beside(title: str, command: Command, other_title: str, other: Command) -> None:
-    ours, others = interleave([command, other], 3)
-    print_row(title, describe(ours), f"{other_title}: {describe(others)}",
-              f"{speed_up(ours, others).median:.1f}")
+    found = compare(command, other, 3)
+    print_row(title, found.old, f"{other_title}: {found.new}", f"{found.speed_up.median:.1f}")
 
 
 def piped(gigabytes: int) -> Command:
@@ -133,11 +127,11 @@ def main() -> None:
             make()
     print("| Recording | hearth convert | llvm-profgen | perf2bolt | Times as fast | Limit |\n"
           "|---|---|---|---|--:|--:|")
-    compare("`python3.11d`, repeated", PYTHON, "python.data", rounds)
-    compare("`python3.11d`, 3,000 samples", PYTHON, "few.data", rounds)
-    compare("Cppcheck", LINES, "cppcheck.data", rounds)
-    compare("with contexts", LINES, "contexts.data", rounds, "--contexts")
-    compare("with contexts and probes", PROBES, "probe-contexts.data", rounds, "--contexts")
+    print_case("`python3.11d`, repeated", PYTHON, "python.data", rounds)
+    print_case("`python3.11d`, 3,000 samples", PYTHON, "few.data", rounds)
+    print_case("Cppcheck", LINES, "cppcheck.data", rounds)
+    print_case("with contexts", LINES, "contexts.data", rounds, "--contexts")
+    print_case("with contexts and probes", PROBES, "probe-contexts.data", rounds, "--contexts")
     print_scaling()
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import (BUILD, HEARTH, Command, hearth_flags, interleave, mean_ratio, median_ratio,
+from measure import (BUILD, HEARTH, Command, compare, hearth_flags, mean_ratio,
                      prepare, print_row, run)
 from yardstick import PACKAGES, Program, choose
 
@@ -122,9 +122,9 @@ def print_speed_ups(title: str, group: Sequence[Builds], ways: Sequence[str], pa
     print_heading(title, ways)
     rows = []
     for builds in group:
-        plain, *others = interleave(builds.trials([base, *ways]), pairs)
-        rows.append([[a.seconds / b.seconds for a, b in zip(plain, other)] for other in others])
-        print_row(builds.program.name, *map(median_ratio, rows[-1]))
+        plain, *others = builds.trials([base, *ways])
+        rows.append([compare(plain, other, pairs).speed_up for other in others])
+        print_row(builds.program.name, *rows[-1])
     means = [mean_ratio(column) for column in zip(*rows)]
     print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
     if ways[-1] == INSTRUMENTED:

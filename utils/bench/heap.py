@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from gain import HEAP_WAYS, ONE_ROUND, Builds, print_heading, print_speed_ups
-from measure import HEARTH, Command, interleave, prepare, print_row, run, speed_up
+from measure import HEARTH, Command, compare, prepare, print_row, run
 from yardstick import PACKAGES, choose
 
 
@@ -25,7 +25,7 @@ def print_types(builds: Builds) -> None:
                         builds.folder("recorded") / "app", "-o", builds.home / f"{ONE_ROUND}.prof"]
     run(*convert)
     typed = facts_of(builds)["totals"]["typed"]
-    cost = speed_up(*interleave([convert, [*convert[:-1], "/dev/null", "--format=text"]], 3))
+    cost = compare(convert, [*convert[:-1], "/dev/null", "--format=text"], 3).speed_up
     print_row(builds.program.name, f"{typed['own_heap_share']:.0%}",
               f"{typed['own_heap_share_in_fields']:.0%}", f"{typed['share']:.0%}",
               f"{cost.median:.1f}")

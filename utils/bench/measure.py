@@ -1,22 +1,15 @@
-#!/usr/bin/env python3
-"""Timing for noisy machines, shared by the benchmarks.
-
-As a command, prints how many times as fast NEW is as OLD:
-
-    measure.py [--pairs N] OLD NEW [ARGUMENT...]
-"""
-import argparse
+"""What the benchmarks share. Ratios of time come from `hearth compare`."""
+import json
+import math
 import os
-import random
 import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 Command = Sequence[str | Path]
 
@@ -31,10 +24,13 @@ class Cost:
     cpu_seconds: float
     megabytes: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
 
 @dataclass(frozen=True)
 class Ratio:
-    """A median, with its 95% confidence interval."""
+    """A median, with its confidence interval."""
     median: float
     low: float
     high: float
@@ -49,7 +45,7 @@ class Ratio:
 
 def prepare(*packages: str) -> None:
     """Installs what is missing, and builds Hearth."""
-    subprocess.run([ROOT / "utils" / "setup", "time", *packages], check=True)
+    subprocess.run([ROOT / "utils" / "setup", *packages], check=True)
     subprocess.run([ROOT / "utils" / "build", BUILD], check=True)
 
 
@@ -68,69 +64,31 @@ def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+@dataclass(frozen=True)
+class Comparison:
+    speed_up: Ratio
+    old: Cost
+    new: Cost
+
+
+def compare(old: Command, new: Command, pairs: int) -> Comparison:
+    def cost_of(side: Any) -> Cost:
+        return Cost(side["seconds"], side["cpu_seconds"], side["peak_bytes"] / 1e6)
+
+    commands = (f"exec {shlex.join(map(str, command))}" for command in (old, new))
+    result = json.loads(run(HEARTH, "compare", "--json", f"--pairs={pairs}", *commands))
+    return Comparison(Ratio(result["speedup"], result["low"], result["high"]),
+                      cost_of(result["a"]), cost_of(result["b"]))
+
+
 def cost(command: Command) -> Cost:
-    """Runs a command quietly. GNU time takes its peak memory, which would include Python's."""
-    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        child = subprocess.Popen(["/usr/bin/time", "-f%M", "-o", peak.name, *command],
-                                 stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            errors.seek(0)
-            sys.exit(f"{errors.read()}error: {command[0]} exited with {child.returncode}")
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6)
+    """Of one run."""
+    return compare(["true"], command, 1).new
 
 
-def interleave(commands: Sequence[Command], rounds: int) -> list[list[Cost]]:
-    """Runs the commands in turn, each round in a new order, so that noise falls on all alike."""
-    costs: list[list[Cost]] = [[] for _ in commands]
-    order, shuffler = list(range(len(commands))), random.Random(0)
-    for _ in range(rounds):
-        shuffler.shuffle(order)
-        for i in order:
-            costs[i].append(cost(commands[i]))
-    return costs
-
-
-def describe(costs: Sequence[Cost]) -> str:
-    """The median time, and the peak memory."""
-    return f"{statistics.median(cost.seconds for cost in costs):.2f} s, " \
-           f"{max(cost.megabytes for cost in costs):.0f} MB"
-
-
-def mean_ratio(programs: Sequence[Sequence[float]]) -> Ratio:
-    """The geometric mean of each program's median ratio. The interval is a bootstrap's."""
-    def mean(pick: Callable[[Sequence[float]], Sequence[float]]) -> float:
-        return statistics.geometric_mean(statistics.median(pick(ratios)) for ratios in programs)
-
-    sampler = random.Random(0)
-    means = [mean(lambda ratios: sampler.choices(ratios, k=len(ratios))) for _ in range(2000)]
-    cuts = statistics.quantiles(means, n=40)
-    return Ratio(mean(list), cuts[0], cuts[-1])
-
-
-def median_ratio(ratios: Sequence[float]) -> Ratio:
-    return mean_ratio([ratios])
-
-
-def speed_up(old: Sequence[Cost], new: Sequence[Cost]) -> Ratio:
-    return median_ratio([a.seconds / b.seconds for a, b in zip(old, new)])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Prints how many times as fast NEW is as OLD.")
-    parser.add_argument("--pairs", type=int, default=41)
-    parser.add_argument("old")
-    parser.add_argument("new")
-    parser.add_argument("arguments", nargs="*")
-    args = parser.parse_args()
-    old, new = interleave([[args.old, *args.arguments], [args.new, *args.arguments]], args.pairs)
-    ratio = speed_up(old, new)
-    print(f"{ratio.median:.2f} times (median of {args.pairs} interleaved pairs; "
-          f"95% interval {ratio.low:.2f} to {ratio.high:.2f})")
-
-
-if __name__ == "__main__":
-    main()
+def mean_ratio(ratios: Sequence[Ratio]) -> Ratio:
+    """The geometric mean. The programs' errors are independent, so they add as squares."""
+    mean = statistics.geometric_mean(ratio.median for ratio in ratios)
+    below = math.hypot(*(math.log(ratio.median / ratio.low) for ratio in ratios)) / len(ratios)
+    above = math.hypot(*(math.log(ratio.high / ratio.median) for ratio in ratios)) / len(ratios)
+    return Ratio(mean, mean / math.exp(below), mean * math.exp(above))

@@ -4,12 +4,11 @@
 Each profile is a random half of one invented program, with its own counts.
 """
 import random
-import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
-from measure import HEARTH, Command, interleave, prepare, speed_up
+from measure import HEARTH, Command, compare, prepare
 
 PROFILES, DISTINCT, FUNCTIONS, ROUNDS = 1000, 50, 2000, 5
 PROFDATA = "llvm-profdata-22"
@@ -56,18 +55,17 @@ def main() -> None:
             "hearth, 1 thread": [HEARTH, "merge", "--threads=1", *paths, "-o", ours],
             "hearth": [HEARTH, "merge", *paths, "-o", ours],
         }
-        costs = interleave(list(commands.values()), ROUNDS)
+        peer = commands.pop("llvm-profdata")
+        found = {label: compare(peer, command, ROUNDS) for label, command in commands.items()}
         sums = {subprocess.check_output([PROFDATA, "merge", "--sample", "--text", path])
                 for path in (ours, theirs)}
         if len(sums) > 1:
             raise SystemExit("error: the sums differ")
         print(f"{PROFILES} profiles of {paths[0].stat().st_size / 1e3:.0f} kB "
               f"make one of {ours.stat().st_size / 1e3:.0f} kB")
-        for label, runs in zip(commands, costs):
-            print(f"{label:17} {statistics.median(run.seconds for run in runs):6.2f} s "
-                  f"{statistics.median(run.cpu_seconds for run in runs):6.2f} s of CPU "
-                  f"{max(run.megabytes for run in runs):6.0f} MB  "
-                  f"speed-up {speed_up(costs[0], runs)}")
+        print(f"{'llvm-profdata':17} {found['hearth'].old}")
+        for label, result in found.items():
+            print(f"{label:17} {result.new}, speed-up {result.speed_up}")
 
 
 if __name__ == "__main__":

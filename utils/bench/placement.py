@@ -8,7 +8,6 @@ import argparse
 import json
 import random
 import shlex
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
@@ -16,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from measure import BUILD, HEARTH, ROOT, Command, interleave, median_ratio, prepare, speed_up
+from measure import BUILD, HEARTH, ROOT, Command, compare, prepare
 
 EXAMPLES = ROOT / "utils" / "example"
 DUKTAPE = Path("/usr/share/duktape")
@@ -107,7 +106,8 @@ def compare(name: str, folder: Path, rounds: int) -> None:
     builds = [build("without", flags(profile, "--no-plugin")),
               build("with", [*flags(profile), "-mllvm", "-hearth-weights=false"])]
     (old_pages, old_lines), (pages, lines) = (footprint(b, program.arguments) for b in builds)
-    gain = speed_up(*interleave([[b, *program.arguments] for b in builds], rounds))
+    old, new = ([build, *program.arguments] for build in builds)
+    gain = compare(old, new, rounds).speed_up
     print(f"| {name} | {old_pages} | {pages} | {old_lines} | {lines} | {gain} |", flush=True)
 
 
@@ -132,12 +132,9 @@ def compile_time(folder: Path, rounds: int) -> None:
             "clang-22", "-O2", "-c", "-D_GNU_SOURCE", f"-I{ROOT}/lib", source, "-o", folder / "a.o",
             f"-fprofile-sample-use={profile}"]
         loaded = [*plain, f"-fpass-plugin={plugin}", "-mllvm", f"-hearth-profile={profile}"]
-        pairs = [(old.cpu_seconds, new.cpu_seconds)
-                 for old, new in zip(*interleave([plain, loaded], rounds * 3))]
-        ratio = median_ratio([new / old for old, new in pairs])
-        print(f"| {source.name} | {statistics.median(old for old, _ in pairs) * 1000:.0f} ms "
-              f"| {statistics.median(new - old for old, new in pairs) * 1000:.1f} ms "
-              f"| {ratio.median:.3f} ({ratio.low:.3f} to {ratio.high:.3f}) |")
+        found = compare(loaded, plain, rounds * 3)
+        print(f"| {source.name} | {found.new.seconds * 1000:.0f} ms "
+              f"| {(found.old.seconds - found.new.seconds) * 1000:.1f} ms | {found.speed_up:.3f} |")
 
 
 def main() -> None:

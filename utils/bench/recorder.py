@@ -10,7 +10,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from measure import BUILD, HEARTH, Command, interleave, prepare, print_row, run, speed_up
+from measure import BUILD, HEARTH, Command, compare, prepare, print_row, run
 from yardstick import PACKAGES, Program, choose
 
 TIMED_LENGTH = 5  # in trials
@@ -65,7 +65,7 @@ def measure(program: Program, folder: Path, pairs: int) -> None:
 
     # Many short runs see through noise better than a few long ones.
     plain = program.trial(folder, TIMED_LENGTH)
-    slowdown = speed_up(*interleave([[*record, *plain], plain], pairs))
+    slowdown = compare([*record, *plain], plain, pairs).speed_up
     print_row(program.name,
               f"{slowdown.median - 1:.1%} ({slowdown.low - 1:.1%} to {slowdown.high - 1:.1%})",
               f"{paused / 1000 / elapsed:.1%}", f"{branches / paused:,.0f}", f"{full / bursts:.0%}",

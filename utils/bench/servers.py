@@ -4,9 +4,11 @@
 The client runs beside the server, on the loopback address. Files stay in build/servers.
 """
 import argparse
+import random
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import BUILD, HEARTH, Command, hearth_flags, median_ratio, prepare, print_row, run
+from measure import BUILD, HEARTH, Command, Ratio, hearth_flags, prepare, print_row, run
 from sources import unpack
 
 PORT = 17379
@@ -112,6 +114,14 @@ def measure(server: Server, seconds: float, pairs: int) -> None:
               f"{paused / 1000 / seconds:.1%}", f"{bursts:,.0f}", f"{full / bursts:.0%}",
               f"{len(seen)} of {len(server.handlers)}",
               f"{(folder / 'perf.data').stat().st_size / 1e6:.1f} MB")
+
+
+def median_ratio(ratios: Sequence[float]) -> Ratio:
+    """These are of throughput, so not for `hearth compare`. The 95% interval is a bootstrap's."""
+    sampler = random.Random(0)
+    medians = [statistics.median(sampler.choices(ratios, k=len(ratios))) for _ in range(2000)]
+    cuts = statistics.quantiles(medians, n=40)
+    return Ratio(statistics.median(ratios), cuts[0], cuts[-1])
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from measure import BUILD, HEARTH, hearth_flags, interleave, prepare, print_row, run, speed_up
+from measure import BUILD, HEARTH, compare, hearth_flags, prepare, print_row, run
 
 SOURCE = Path(__file__).resolve().parent / "programs" / "unreached.c"
 KERNELS = ["add_up", "count_letters", "scramble"]
@@ -42,9 +42,8 @@ def main() -> None:
             "train", "300000")
         run(HEARTH, "convert", folder / "perf.data", "-o", profile)
         run(*compiler, *hearth_flags(profile), "-o", optimised)
-        costs = [interleave([[plain, kernel, "100000"], [optimised, kernel, "100000"]], args.pairs)
-                 for kernel in KERNELS]
-        print_row(label, *(speed_up(before, after) for before, after in costs))
+        print_row(label, *(compare([plain, kernel, "100000"], [optimised, kernel, "100000"],
+                                   args.pairs).speed_up for kernel in KERNELS))
 
 
 if __name__ == "__main__":
