@@ -61,10 +61,11 @@ struct plan {
     VECTOR(struct block_edge) edges;
 };
 
-#define PLAN_VECTORS(X)                                                                            \
-    X(hot)                                                                                         \
-    X(cold) X(quiet) X(functions) X(reached) X(vtable_uses) X(thresholds) X(layouts) X(blocks)     \
-        X(edges)
+// clang-format off
+#define PLAN_VECTORS(X) \
+    X(hot) X(cold) X(quiet) X(functions) X(reached) X(vtable_uses) X(thresholds) X(layouts) \
+    X(blocks) X(edges)
+// clang-format on
 
 void plan_build(struct plan *plan, const struct profile *profile);
 void plan_blocks(struct plan *plan, const struct profile *profile); // one step of that

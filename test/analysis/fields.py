@@ -58,7 +58,8 @@ key, wide = (process.bias + ip for ip in sorted(
         "llvm-objdump", "-d", f"--start-address={ip}", f"--stop-address={ip + 1}", "app").stdout))
 for start in range(HEAP + 32, HEAP + 200 * 64, 64):
     process.sample(key, branches=[(ELSEWHERE, process.at("scattered"))],
-                   raw=burst((key, start + 8, 8, READ, ON_HEAP), (wide, start + 50, 2, READ, ON_HEAP)))
+                   raw=burst((key, start + 8, 8, READ, ON_HEAP),
+                             (wide, start + 50, 2, READ, ON_HEAP)))
 hearth("convert", recording.write("perf.data"), "-o", "app.prof")
 hearth("merge", "app.prof", "app.prof", "-o", "sum.prof")
 node, = show("sum.prof", "--view", "fields")["types"]

@@ -78,7 +78,8 @@ def sharing(*threads, **options):
 
 
 same(sharing(("count_left", HEAP), ("count_left", HEAP)), [("counters", "true", True)])
-same(sharing(("count_left", HEAP), ("count_left", HEAP + 16)), [("counters", "false_between", True)])
+same(sharing(("count_left", HEAP), ("count_left", HEAP + 16)),
+     [("counters", "false_between", True)])
 same(sharing(("count_left", HEAP), ("count_right", HEAP + 64)), [])
 same(sharing(("count_left", HEAP), ("count_right", HEAP), in_turn=False), [])  # memory used again
 same(sharing(("count_left", HEAP), ("count_right", HEAP)), [("counters", "false_within", True)])

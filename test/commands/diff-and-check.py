@@ -42,5 +42,6 @@ build("edited", source=os.path.abspath(save("edited.c", SOURCE.replace("leaf", "
 assert "100.0%" in hearth("check", "old", "--binary", "same")[0]
 output, messages = hearth("check", "old", "--binary", "edited", status=1)
 assert "missing  leaf" in output and "only 60.0%" in messages, (output, messages)
-assert json.loads(hearth("check", "old", "--binary=edited", "--min-match=60", "--json")[0])["passed"]
+output, _ = hearth("check", "old", "--binary=edited", "--min-match=60", "--json")
+assert json.loads(output)["passed"]
 hearth("check", "old", status=2)

@@ -1,5 +1,5 @@
 # RUN: python3 %s %t
-"""The profile says when the allocator is worth replacing, and the flags for the heap take effect."""
+"""The profile says when the allocator is worth replacing, and the heap's flags take effect."""
 import os
 import re
 

@@ -27,8 +27,8 @@ save("app.c", SOURCE)
 
 
 def disassemble(program):
-    listing = run("llvm-objdump", "-d", "--no-show-raw-insn", "--disassemble-symbols=work,work.cold",
-                  program.path).stdout
+    listing = run("llvm-objdump", "-d", "--no-show-raw-insn",
+                  "--disassemble-symbols=work,work.cold", program.path).stdout
     return [(int(address, 16), text) for address, text in re.findall(r"^ +(\w+):\s+(.*)", listing,
                                                                      re.MULTILINE)]
 
@@ -48,7 +48,7 @@ def record(program, key):
         i += 1
         if text.startswith("test"):
             is_zero = not key & int(re.findall(r"\$(\w+)", text)[0], 16)
-        elif text.startswith("jmp") or text.startswith("je" if text[0] == "j" and is_zero else "jne"):
+        elif text.startswith(("jmp", "je" if is_zero else "jne")):
             taken.append((address, int(text.split()[1], 16)))
             i = addresses.index(taken[-1][1])
     recording = Recording(Event("cycles:u", BRANCH_STACK))

@@ -91,7 +91,8 @@ int main(void) {
     assert browser.texts("tbody tr") == rows and len(rows) == 2 and "total" in rows[0], rows
 
     browser.view("objects")
-    assert "% of all" in browser.texts("main")[0] and "library functions" in browser.texts("main")[0]
+    text, = browser.texts("main")
+    assert "% of all" in text and "library functions" in text
     browser.view("fields")
     same(browser.texts(".bytes span"), ["count", "items", "items"])
     browser.view("cycles")

@@ -92,7 +92,7 @@ with Browser() as browser:
     report("<img src=x>", shop + "@costs function=f event=D1mw count=1\n", "--source-dir", ".")
     for view in ("summary", "flame", "tree", "functions", "lines", "objects", "sharing", "misses"):
         browser.view(view)
-        hints = browser.evaluate("[...document.querySelectorAll('[title]')].map(node => node.title)")
+        hints = browser.evaluate("[...document.querySelectorAll('[title]')].map(at => at.title)")
         assert MARKUP in " ".join(browser.texts("main") + hints), view
         same(browser.texts("img"), [])
 

@@ -95,7 +95,7 @@ def footprint(binary: Path, arguments: Command) -> tuple[int, int]:
     return layout["pages"], layout["cache_lines"]
 
 
-def compare(name: str, folder: Path, rounds: int) -> None:
+def print_program(name: str, folder: Path, rounds: int) -> None:
     program = PROGRAMS[name](folder)
 
     def build(output: str, options: Sequence[str]) -> Path:
@@ -150,7 +150,7 @@ def main() -> None:
         print("|---" * 6 + "|")
     for name in programs:
         with tempfile.TemporaryDirectory() as folder:
-            compare(name, Path(folder), args.rounds)
+            print_program(name, Path(folder), args.rounds)
     if "compile-time" in wanted:
         with tempfile.TemporaryDirectory() as folder:
             compile_time(Path(folder), args.rounds)

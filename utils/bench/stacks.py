@@ -36,7 +36,7 @@ def compressed_part(recording: Path) -> bytes:
 
 @dataclass(frozen=True)
 class Stacks:
-    """The code lies at its file offset, as perf prints call stacks so and llvm-profgen needs that."""
+    """The code lies at its file offset, where perf's call stacks and llvm-profgen expect it."""
     binary: Path
     offset: int
     size: int
@@ -77,7 +77,8 @@ class Stacks:
         return path
 
     def pipe_head(self) -> bytes:
-        return struct.pack("<8sQ", b"PERFILE2", 16) + record(ATTR, self.attribute()) + self.mapping()
+        magic = struct.pack("<8sQ", b"PERFILE2", 16)
+        return magic + record(ATTR, self.attribute()) + self.mapping()
 
 
 def lower(data: bytes, pattern: bytes) -> bytes:

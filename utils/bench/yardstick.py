@@ -33,7 +33,7 @@ def shell(script: str, folder: Path, **settings: str) -> float:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         sys.exit(f"error: `{script}` failed; see {folder / 'log'}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ def driven(name: str, rounds: int, is_held_out: bool = False) -> Program:
 PROGRAMS = [
     Program("sqlite", 3, "$CC $FLAGS -I$SOURCE $SOURCE/sqlite3.c $DRIVERS/sqlite.c -lm -o app",
             package="sqlite3", configure="./configure && make sqlite3.c"),
-    Program("lua", 12, "$CC $FLAGS -DLUA_USE_POSIX $(ls $SOURCE/src/*.c | grep -v luac.c) -lm -o app",
+    Program("lua", 12,
+            "$CC $FLAGS -DLUA_USE_POSIX $(ls $SOURCE/src/*.c | grep -v luac.c) -lm -o app",
             "{app} {drivers}/tasks.lua", "lua5.4"),
     Program("leveldb", 3,
             "$CXX $FLAGS -DNDEBUG -DLEVELDB_PLATFORM_POSIX -fno-exceptions -fno-rtti -I$SOURCE "
