@@ -1,23 +1,17 @@
 // Hearth's passes, and where they go in LLVM's pipeline.
 //
 //     clang -O2 -fpass-plugin=HearthPlugin.so -mllvm -hearth-profile=app.prof
+//     HEARTH_PROFILE=app.prof clang -O2 -fpass-plugin=HearthPlugin.so
 //     opt -load-pass-plugin=HearthPlugin.so -passes=hearth -hearth-profile=app.prof
 #include "code/block_layout.h"
 #include "code/loader_help.h"
+#include "llvm_versions.h"
 #include "passes.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/RelLookupTableConverter.h>
-#if LLVM_VERSION_MAJOR >= 22
-#include <llvm/Plugins/PassPlugin.h>
-#else
-#include <llvm/Passes/PassPlugin.h>
-#endif
 
 using namespace llvm;
 
@@ -29,16 +23,20 @@ cl::opt<bool> for_mold("hearth-mold", cl::desc("Name sections for mold, which re
 cl::opt<bool> refine_weights("hearth-weights",
                              cl::desc("Refine weights and inlining, for a plain line profile"));
 
-// lld parses its options before it loads a plugin, so there one of LLVM's own names the profile.
-std::string link_time_profile_path() {
+// lld and rustc parse their options before they load a plugin, so there one of LLVM's own names the
+// profile. The environment serves a compiler that passes on no options at all.
+std::string find_profile() {
+    if (!profile_path.empty())
+        return profile_path;
     cl::Option *option = cl::getRegisteredOptions().lookup("sample-profile-file");
-    return option ? static_cast<cl::opt<std::string> *>(option)->getValue() : "";
+    std::string path = option ? static_cast<cl::opt<std::string> *>(option)->getValue() : "";
+    const char *variable = getenv("HEARTH_PROFILE");
+    return path.empty() && variable ? variable : path;
 }
 
 // Read once, however many passes and modules there are.
 const plan *shared_plan() {
-    static const plan *loaded =
-        plugin_open_plan((profile_path.empty() ? link_time_profile_path() : profile_path).c_str());
+    static const plan *loaded = plugin_open_plan(find_profile().c_str());
     return loaded;
 }
 
@@ -81,7 +79,7 @@ struct DropProfileSummary : PassInfoMixin<DropProfileSummary> {
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
         NamedMDNode *flags = module.getModuleFlagsMetadata();
         Metadata *summary = module.getProfileSummary(false);
-        if (!summary || is_instrumented(wrap(&module)))
+        if (!summary || !is_for_lto(module) || is_instrumented(wrap(&module)))
             return PreservedAnalyses::all();
         SmallVector<MDNode *> all(flags->operands());
         flags->clearOperands();
@@ -94,73 +92,73 @@ struct DropProfileSummary : PassInfoMixin<DropProfileSummary> {
 
 void add_first(ModulePassManager &passes, OptimizationLevel level) {
     passes.addPass(HearthPass{annotate_virtual_calls});
-    if (level != OptimizationLevel::O0 && !profile_path.empty())
+    if (level != OptimizationLevel::O0 && !find_profile().empty())
         passes.addPass(HearthPass{exempt_functions_without_lines, name_outlined_functions,
                                   mark_profiled_functions});
 }
 
-#if LLVM_VERSION_MAJOR >= 20
-void add_last(ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
-    if (phase != ThinOrFullLTOPhase::None) {
-        passes.addPass(DropProfileSummary());
-        passes.addPass(HearthPass{keep_labelled_functions_whole});
-    } else {
+void add_at_link(ModulePassManager &passes, OptimizationLevel) {
+    passes.addPass(RelLookupTableConverterPass());
+    passes.addPass(HearthPass{place_new_tables, keep_fragile_functions_whole});
+}
+
+void add_last(ModulePassManager &passes, OptimizationLevel level, Phase phase) {
+    if (phase == ThinOrFullLTOPhase::None) {
         // This is about to run anyway, and would replace placed tables with unplaced ones.
         if (level != OptimizationLevel::O0)
             passes.addPass(RelLookupTableConverterPass());
         passes.addPass(HearthPass{keep_fragile_functions_whole});
+    } else {
+        passes.addPass(DropProfileSummary());
+        passes.addPass(HearthPass{keep_labelled_functions_whole});
     }
-#else
-void add_last(ModulePassManager &passes, OptimizationLevel) {
-#endif
     passes.addPass(HearthPass{annotate_functions, placement_step()});
 }
 
-void register_link_passes(PassBuilder &builder) {
-    auto add_at_link = [](ModulePassManager &passes, auto...) {
-        passes.addPass(RelLookupTableConverterPass());
-        passes.addPass(HearthPass{place_new_tables, keep_fragile_functions_whole});
-    };
-    builder.registerOptimizerLastEPCallback(add_at_link);
-    builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
-    register_block_heat(builder, shared_plan);
+// Hearth's flags for rustc cannot say -hearth-weights, and always mean it.
+bool wants_weights(const Module &module) {
+    return refine_weights || any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+               return unit->getProducer().contains("rustc version");
+           });
 }
 
 void register_passes(PassBuilder &builder) {
     builder.registerPipelineParsingCallback(add_by_name);
-    builder.registerPipelineStartEPCallback(add_first); // which a link never reaches
-    if (!profile_path.empty())
-        builder.registerOptimizerLastEPCallback(add_last);
-    else if (!link_time_profile_path().empty())
-        register_link_passes(builder);
-    if (!profile_path.empty() || !link_time_profile_path().empty())
+    auto is_link = std::make_shared<bool>(profile_path.empty());
+    builder.registerPipelineStartEPCallback(
+        [is_link](ModulePassManager &passes, OptimizationLevel level) {
+            *is_link = false; // a link never comes here
+            add_first(passes, level);
+        });
+    if (!find_profile().empty()) {
+        on_optimizer_last(
+            builder, [is_link](ModulePassManager &passes, OptimizationLevel level, Phase phase) {
+                *is_link ? add_at_link(passes, level) : add_last(passes, level, phase);
+            });
+        builder.registerFullLinkTimeOptimizationLastEPCallback(add_at_link);
         register_block_layout(shared_plan);
-    if (refine_weights) {
-        register_loader_help(builder, shared_plan);
+    }
+    if (refine_weights || (profile_path.empty() && !find_profile().empty())) {
+        register_loader_help(builder, shared_plan, wants_weights);
         register_block_heat(builder, shared_plan);
     }
 }
 
-#if LLVM_VERSION_MAJOR >= 22
 // Jump tables and constant pools do not exist until code generation, which can split them by heat.
 // The driver has a flag for that, but an older clang would reject it before the version check ran.
-bool split_generated_data(Module &module, TargetMachine &machine, CodeGenFileType,
-                          raw_pwrite_stream &) {
-    machine.Options.EnableStaticDataPartitioning |= !is_instrumented(wrap(&module));
+void split_generated_data(Module &module, TargetMachine &machine) {
+    if (!is_instrumented(wrap(&module)))
+        partition_static_data(machine);
     // Code generation reads only a flow-sensitive profile, and would warn of any other.
     if (!EnableFSDiscriminator)
         machine.setPGOOption(std::nullopt);
-    return false;
 }
-#endif
 
 } // namespace
 
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
     PassPluginLibraryInfo info = {LLVM_PLUGIN_API_VERSION, "Hearth", HEARTH_VERSION,
                                   register_passes};
-#if LLVM_VERSION_MAJOR >= 22
-    info.PreCodeGenCallback = split_generated_data;
-#endif
+    on_code_generation<split_generated_data>(info);
     return info;
 }

@@ -15,8 +15,7 @@ __attribute__((constructor(101))) static void check_llvm_version(void) {
     fprintf(stderr, "error: HearthPlugin.so is for LLVM %d, but this compiler has LLVM %u%s\n",
             LLVM_VERSION_MAJOR, major ? major : 15, major ? "" : " or older");
     fprintf(stderr,
-            "hint: compile with clang-%d, or use hearth flags --no-plugin, or build Hearth with "
-            "-DHEARTH_LLVM_VERSION=19 or 22 to match\n",
+            "hint: compile with clang-%d, or name the compiler with hearth flags --compiler\n",
             LLVM_VERSION_MAJOR);
     _exit(1);
 }

@@ -5,11 +5,10 @@
 #include "code/block_layout.h"
 
 #include "layout/blocks.h"
+#include "llvm_versions.h"
 #include "passes.h"
 
-#include <llvm/Config/llvm-config.h>
-
-#if LLVM_VERSION_MAJOR >= 22
+#if HAS_MACHINE_PASS_HOOK
 #include <llvm/CodeGen/BasicBlockSectionUtils.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/Passes.h>

@@ -8,7 +8,6 @@
 #include "passes.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/Inliner.h>
@@ -40,9 +39,12 @@ bool has_coroutines(const Module &module) {
 
 struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
     const plan *(*get_plan)();
+    bool (*is_wanted)(const Module &);
     ModulePassManager passes;
 
-    SimplifyFirst(PassBuilder &builder, const plan *(*get_plan)()) : get_plan(get_plan) {
+    SimplifyFirst(PassBuilder &builder, const plan *(*get_plan)(),
+                  bool (*is_wanted)(const Module &))
+        : get_plan(get_plan), is_wanted(is_wanted) {
         InlineParams limits = getInlineParams();
         limits.HintThreshold = limits.DefaultThreshold =
             std::min(limits.DefaultThreshold, EARLY_INLINING_THRESHOLD);
@@ -55,8 +57,8 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
 
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
         // Coroutines have yet to be made fit for optimising.
-        if (!has_sampled_function(wrap(&module), get_plan()) || has_coroutines(module) ||
-            is_instrumented(wrap(&module)))
+        if (!is_wanted(module) || !has_sampled_function(wrap(&module), get_plan()) ||
+            has_coroutines(module) || is_instrumented(wrap(&module)))
             return PreservedAnalyses::all();
         forbid_early_inlining(wrap(&module), get_plan());
         passes.run(module, analyses);
@@ -65,7 +67,6 @@ struct SimplifyFirst : PassInfoMixin<SimplifyFirst> {
     }
 };
 
-#if LLVM_VERSION_MAJOR >= 22
 // Under a sample profile, a call is hot only if the loader left a count on it. Under an
 // instrumented one it is as hot as its block, and the inliner weighs what inlining would save
 // against its size. The module's own summary is left alone, since LTO needs them all alike.
@@ -104,7 +105,6 @@ struct HeatByBlock : PassInfoMixin<HeatByBlock> {
         return PreservedAnalyses::all();
     }
 };
-#endif
 
 bool wants_speed(OptimizationLevel level) {
     return level == OptimizationLevel::O2 || level == OptimizationLevel::O3;
@@ -113,11 +113,12 @@ bool wants_speed(OptimizationLevel level) {
 } // namespace
 
 // The loader runs between these two points.
-void register_loader_help(PassBuilder &builder, const plan *(*plan)()) {
+void register_loader_help(PassBuilder &builder, const plan *(*plan)(),
+                          bool (*is_wanted)(const Module &)) {
     builder.registerPipelineStartEPCallback(
-        [&builder, plan](ModulePassManager &passes, OptimizationLevel level) {
+        [&builder, plan, is_wanted](ModulePassManager &passes, OptimizationLevel level) {
             if (wants_speed(level))
-                passes.addPass(SimplifyFirst(builder, plan));
+                passes.addPass(SimplifyFirst(builder, plan, is_wanted));
         });
     builder.registerPipelineEarlySimplificationEPCallback(
         [](ModulePassManager &passes, OptimizationLevel level, auto...) {
@@ -126,17 +127,14 @@ void register_loader_help(PassBuilder &builder, const plan *(*plan)()) {
         });
 }
 
-void register_block_heat([[maybe_unused]] PassBuilder &builder,
-                         [[maybe_unused]] const plan *(*plan)()) {
-#if LLVM_VERSION_MAJOR >= 22
+void register_block_heat(PassBuilder &builder, const plan *(*plan)()) {
     // Under an instrumented profile LLVM optimises for size whatever is not hot. Samples miss too
     // much for that: a loop that was not seen would lose its vectorisation.
     if (!EnablePGSO.getNumOccurrences())
         EnablePGSO = false;
     builder.registerPipelineEarlySimplificationEPCallback(
-        [plan](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        [plan](ModulePassManager &passes, OptimizationLevel level, auto...) {
             if (wants_speed(level))
                 passes.addPass(HeatByBlock(plan));
         });
-#endif
 }

@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """Hot code, cold code and jump tables are set apart, and a callee goes beside its caller."""
 from harness import same, save
-from placement import clang, flags, instruction, run
+from placement import LLVM, clang, flags, instruction, run
 
 source = save("app.c", """volatile int sink;
 __attribute__((noinline)) void callee(void) { sink = 1; }
@@ -41,15 +41,16 @@ for lto in [], ["-flto=thin"]:
     for profile in "plain.prof", "flow.prof":
         program = clang("app", *lto, *flags(profile), source)
         same(program.messages, "")
-        same(program.section(instruction(program, "dispatch", "leaq")[1]).name, ".rodata.hot")
+        table = instruction(program, "dispatch", "leaq")[1]
+        assert LLVM < 22 or program.section(table).name == ".rodata.hot"
         same([program.section(name).name for name in ("dispatch", "callee", "rare")],
              [".text.hot", ".text.hot", ".text"])
         low, high = sorted([program.address("dispatch"), program.address("callee")])
         assert not low < program.address("bystander") < high
-        if not lto or profile == "flow.prof":
+        if LLVM >= 22 and (not lto or profile == "flow.prof"):
             same(program.section("dispatch.cold").name, ".text.split")
 
 # LLVM cannot assemble the probes of a function in two parts.
-assert "-fsplit-machine-functions" in flags("plain.prof")
+same("-fsplit-machine-functions" in flags("plain.prof"), LLVM >= 22)
 save("probes.txt", "dispatch:9:1\n 1: 1\n !CFGChecksum: 7\n")
 assert "-fsplit-machine-functions" not in flags("probes.txt")

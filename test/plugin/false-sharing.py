@@ -3,7 +3,7 @@
 import sys
 
 from harness import same, save
-from placement import LINKERS, LTO_MODES, Samples, clang, flags, through_opt
+from placement import LINKERS, LTO_MODES, Samples, clang, flags, linkers_for, through_opt
 from recording import LOAD, STORE
 
 sources = sys.argv[2], save("other.cpp", """
@@ -41,8 +41,8 @@ def check(program):
     same(program.section("first").type, "NOBITS")
 
 
-for linker in LINKERS:
-    for lto in LTO_MODES:
+for lto in LTO_MODES:
+    for linker in linkers_for(lto, LINKERS):
         print(linker, lto)
         program = clang("app", *lto, *flags("app.prof", "--linker", linker), "-Wl,--gc-sections",
                         *sources)

@@ -1,5 +1,6 @@
 # RUN: python3 %s %t %S/Inputs/remarks.txt %build
 """The flags work from any prefix, match the recorded build, and keep a program's meaning."""
+import glob
 import os
 import re
 import shutil
@@ -34,11 +35,11 @@ os.makedirs(f"{prefix}/bin")
 shutil.copy(f"{sys.argv[3]}/bin/hearth", f"{prefix}/bin")
 os.symlink(f"{prefix}/bin/hearth", "linked")
 alone = run("./linked", "flags", "app.prof")
-assert "HearthPlugin.so is not installed" in alone.stderr and "Plugin" not in alone.stdout
+assert "is not installed" in alone.stderr and "Plugin" not in alone.stdout
 
 os.makedirs(f"{prefix}/lib/hearth")
-for name in "HearthPlugin.so", "hearth.ld":
-    shutil.copy(f"{sys.argv[3]}/lib/{name}", f"{prefix}/lib/hearth")
+for path in glob.glob(f"{sys.argv[3]}/lib/[Hh]earth*.[sl][od]"):
+    shutil.copy(path, f"{prefix}/lib/hearth")
 shutil.copy("app.prof", prefix)
 printed = run("./linked", "flags", f"{prefix}/app.prof").stdout.strip()
 run("sh", "-c", f"cd '{os.getcwd()}/..' && clang -O2 -flto=thin {printed} -Wl,-E "

@@ -3,7 +3,7 @@
 import os
 
 from harness import make_profile, same, save
-from placement import flags, run
+from placement import LLVM, flags, run
 
 save("app.c", """static int clamp(int x) {
     if (x > 5)
@@ -40,6 +40,7 @@ def by_regions(*options):
 
 
 for cover in by_gcov, by_regions:
-    expected = cover()
+    # Before 21, LLVM's own discriminators change gcov's count of a loop's first line.
+    expected = cover(*["-fdebug-info-for-profiling"] * (LLVM < 21))
     assert "return x * 7" in expected
     same(cover(*flags("app.prof")), expected)

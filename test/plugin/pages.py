@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """200 hot objects among 4,000, in 20 files, global and static, end up on at most 5 pages."""
 from harness import save
-from placement import LINKERS, PAGE, Samples, clang, flags, run, through_opt
+from placement import LINKERS, PAGE, Samples, clang, flags, linkers_for, run, through_opt
 
 FILES, EACH = 20, 200
 sources, hot = [], []
@@ -47,7 +47,7 @@ samples.convert()
 
 for lto in [], ["-flto=thin"]:
     run("clang", "-O2", "-c", *lto, *flags("app.prof", "--compile"), *sources)
-    for linker in "lld", "bfd":
+    for linker in linkers_for(lto):
         program = clang("app", *lto, *flags("app.prof", "--link", "--linker", linker),
                         "-Wl,--gc-sections", *(source[:-1] + "o" for source in sources))
         assert pages(program) <= 5, (lto, linker, pages(program))

@@ -1,7 +1,7 @@
 // Each decision is explained at the line of its variable, or without -g at a line that uses it.
 // RUN: make-profile %S/Inputs/remarks.txt -o %t.prof
 // DEFINE: %{compile} = clang -O2 -c %s -o %t.o -fcommon -fno-caret-diagnostics \
-// DEFINE:     -fpass-plugin=%plugin -mllvm -hearth-profile=%t.prof
+// DEFINE:     -fplugin=%plugin -fpass-plugin=%plugin -mllvm -hearth-profile=%t.prof
 // RUN: %{compile} -g -Rpass=hearth -Rpass-missed=hearth 2>&1 | FileCheck %s
 // RUN: %{compile} -Rpass=hearth 2>&1 | FileCheck %s --check-prefix=USE --implicit-check-not=placed
 // RUN: %{compile} -g 2>&1 | count 0

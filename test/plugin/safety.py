@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from harness import same, save
-from placement import LINKERS, LTO_MODES, Samples, clang, flags, run, through_opt
+from placement import LINKERS, LTO_MODES, Samples, clang, flags, linkers_for, run, through_opt
 
 STRING = b"one copy of this"
 sources = sys.argv[2], save("strong.c", 'int overridden = 2; const char *same_string(void) '
@@ -38,6 +38,8 @@ def check(program):
 for linker in "lld", "bfd":
     use = *flags("app.prof", "--linker", linker), "-Werror", "-Wl,--gc-sections", *sources
     for kind in *LTO_MODES, ["-fno-pic", "-no-pie"], ["-static-pie"]:
+        if linker not in linkers_for(kind):
+            continue
         program = clang("app", *kind, *use)
         check(program)
         same(program.output(), recorded.output())

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22
 # RUN: python3 %s %t | FileCheck %s
 """A second recording, of the optimised program, settles the order of its blocks."""
 import re

@@ -1,7 +1,7 @@
 # RUN: python3 %s %t
 """A function that uses a placed static is still inlined into another module."""
 from harness import same, save
-from placement import Samples, clang, flags, opt, run
+from placement import LLVM, Samples, clang, flags, linkers_for, opt, run
 from recording import STORE
 
 sources = [save("count.c", "static volatile long hits; long count(void) { return ++hits; }"),
@@ -15,12 +15,12 @@ samples.convert()
 
 def check(program):
     program.output()
-    assert "count" not in program.every
+    assert LLVM < 21 or "count" not in program.every  # older ones import only sampled calls
     same(program.section("hits").name, ".bss.hot")
     assert program.line("hits") != program.line("other")
 
 
-for linker in "lld", "bfd":
+for linker in linkers_for(["-flto=thin"]):
     check(clang("app", "-flto=thin", *flags("app.prof", "--linker", linker), *sources,
                 "-Wl,--gc-sections"))
 

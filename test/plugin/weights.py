@@ -3,7 +3,7 @@
 import re
 
 from harness import make_profile, same, save
-from placement import flags, run
+from placement import LLVM, flags, run
 
 RUN = "@runs run=1 binary=app samples=1000 used=1000\n"
 
@@ -50,7 +50,7 @@ FOLDED_SAMPLES = """work:90000:1000
   1: 1000
 """
 same(odds(optimise(FOLDED, FOLDED_SAMPLES)), [100, 99])
-same(odds(optimise(FOLDED, FOLDED_SAMPLES, refined=False)), [50, 98])
+assert LLVM < 22 or odds(optimise(FOLDED, FOLDED_SAMPLES, refined=False)) == [50, 98]
 
 # A function that the recorded build did not inline keeps its own samples.
 same(odds(optimise("""void rare(void), usual(void);
@@ -94,7 +94,7 @@ void large(int key) {
 void work(int key) { large(key); }
 """
 LARGE_SAMPLES = "work:9000:1000\n 0: 1000 large:1000\nlarge:9000:1000\n 1: 1000\n 2: 0\n 3: 1000\n"
-same(optimise(LARGE, LARGE_SAMPLES).count("call void @large"), 0)
+assert LLVM < 21 or "call void @large" not in optimise(LARGE, LARGE_SAMPLES)
 same(optimise(LARGE, LARGE_SAMPLES, refined=False).count("call void @large"), 1)
 
 # Functions are instrumented before they are inlined.
@@ -129,7 +129,7 @@ for other in FOLDED_SAMPLES, "work:9:1\n 1: 1\n !CFGChecksum: 7\n" + RUN:
 # What is hot is judged by source lines. The many inlined copies of one do not lower the bar.
 COPIES = "".join(f" {line}: peek:100\n  1: 100\n" for line in range(1, 2001))
 WARM = LARGE_SAMPLES.replace("1000", "150")
-same(optimise(LARGE, WARM).count("call void @large"), 0)
+assert LLVM < 21 or "call void @large" not in optimise(LARGE, WARM)
 same(optimise(LARGE, f"{WARM}other:200000:0\n{COPIES}").count("call void @large"), 1)
 
 # Only small functions are inlined before the counts show that their call is cold.

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22
 # RUN: python3 %s %t
 """Functions are split by heat, unless that could break them or the user says not to."""
 from harness import make_profile, same, save

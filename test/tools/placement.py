@@ -12,6 +12,12 @@ from recording import ADDR, DATA_SRC, LOAD, Binary, Event, Recording
 LINE, PAGE = 64, 4096
 LTO_MODES = [], ["-flto=thin"], ["-flto"]
 LINKERS = ["lld", "bfd"] + ["mold"] * bool(shutil.which("mold"))
+# Before 22, LLVM lets a plugin split neither functions nor jump tables by heat.
+LLVM = int(subprocess.check_output(["clang", "-dumpversion"]).split(b".")[0])
+
+# Other linkers need LLVM's own plugin for LTO, which conda-forge's clang lacks.
+HAS_GOLD_PLUGIN = os.path.exists(
+    os.path.join(os.path.dirname(os.path.realpath(shutil.which("clang"))), "../lib/LLVMgold.so"))
 
 Section = namedtuple("Section", "name type address size")
 
@@ -20,6 +26,10 @@ def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, f"{command} exited with {done.returncode}:\n{done.stderr}"
     return done
+
+
+def linkers_for(options, linkers=("lld", "bfd")):
+    return linkers if HAS_GOLD_PLUGIN or "-flto" not in "".join(options) else ["lld"]
 
 
 def flags(*arguments):
@@ -103,9 +113,9 @@ def through_opt(sources, *options):
 class Samples:
     """Loads and stores of a program, as memory sampling would see them."""
 
-    def __init__(self, program):
+    def __init__(self, program, **placing):
         self.program, self.recording = program, Recording(Event("mem", ADDR | DATA_SRC))
-        self.process = self.recording.load(program)
+        self.process = self.recording.load(program, **placing)
 
     def touch(self, where, times, kind=LOAD, thread=None, by="main"):
         ip = by if isinstance(by, str) else self.process.bias + by

@@ -15,6 +15,10 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${HEARTH_WERROR}>:-Werror>
 # Assertions stay on: stopping is better than writing a wrong profile.
 add_compile_options(-UNDEBUG)
 add_link_options(LINKER:--as-needed)
+# The tarball has its libraries in lib/hearth. Unlike the newer kind of search path, this one also
+# holds for the libraries that those need.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/hearth")
+add_link_options(LINKER:--disable-new-dtags)
 if(HEARTH_SANITIZE)
   add_compile_options(-fsanitize=${HEARTH_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -43,6 +47,7 @@ hearth_require(z zlib.h zlib1g-dev)
 hearth_require(md md5.h libmd-dev)
 hearth_require(xxhash xxhash.h libxxhash-dev)
 hearth_require(json-c json-c/json.h libjson-c-dev)
+hearth_require(protobuf-c protobuf-c/protobuf-c.h libprotobuf-c-dev)
 hearth_require(csv csv.h libcsv-dev)
 hearth_require(iberty libiberty/demangle.h libiberty-dev)
 
