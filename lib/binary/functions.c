@@ -220,6 +220,14 @@ const struct function *binary_function_at(struct binary *binary, uint64_t addres
     return function;
 }
 
+static bool is_clone(const char *symbol) {
+    static const char *const marks[] = {".isra.", ".constprop.", ".lto_priv.", ".specialized."};
+    for (size_t i = 0; i < ARRAY_COUNT(marks); i++)
+        if (strstr(symbol, marks[i]))
+            return !strstr(symbol, ".cold");
+    return false;
+}
+
 const struct function *binary_function_entered_at(struct binary *binary, uint64_t address) {
     struct function_range piece = binary_piece_at(binary, address);
     if (!piece.name || piece.start != address)
@@ -229,7 +237,8 @@ const struct function *binary_function_entered_at(struct binary *binary, uint64_
         function->pieces.count == 1 || function->is_misnamed || function->is_from_symbols;
     struct symbols symbols = binary_symbols_within(binary, piece.start, piece.end);
     VECTOR_FOR_EACH (symbol, &symbols)
-        if (any_name_will_do || text_is(function_canonical_name(symbol->name), function->name))
+        if (any_name_will_do || text_is(function_canonical_name(symbol->name), function->name) ||
+            (is_clone(symbol->name) && !binary->quirks.miss_calls_to_clones))
             return function;
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "perf/recording.h"
 
 #include "perf/data/perf_data.h"
+#include "perf/pprof/stacks.h"
 #include "perf/script/script.h"
 
 static struct error *foreign_file_error(struct text head) {
@@ -21,13 +22,15 @@ static struct error *foreign_file_error(struct text head) {
         if (text_starts_with(head, look_alikes[i].magic))
             return error_hint(error_new("not a recording: the file is %s", look_alikes[i].what),
                               "%s", look_alikes[i].hint);
-    return error_hint(error_new("not a recording: neither perf.data nor text that perf prints"),
-                      "make one with hearth record -- COMMAND, or with perf record");
+    return error_hint(
+        error_new("not a recording: neither perf.data, nor text that perf prints, nor pprof"),
+        "make one with hearth record -- COMMAND, or with perf record");
 }
 
 struct error *recording_open(struct stream *stream, struct warnings *warnings,
                              struct recording **out) {
-    static const struct recording_format *const formats[] = {&perf_data_format, &script_format};
+    static const struct recording_format *const formats[] = {&perf_data_format, &gperftools_format,
+                                                             &pprof_format, &script_format};
     SCOPED(recording_closep) struct recording *recording = xcalloc(1, sizeof(*recording));
     recording->stream = stream;
     recording->warnings = warnings;

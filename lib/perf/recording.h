@@ -28,6 +28,7 @@ struct change {
     const char *name; // the mapped file, or the command; lives as long as the recording
     uint64_t start, size, offset;
     bool executable, writable;
+    bool starts_at_link_zero; // and so says nothing of offsets in the file
     struct build_id build_id;
 };
 

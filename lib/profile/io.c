@@ -1,11 +1,14 @@
 #include "profile/io.h"
 
 #include "profile/format/binary.h"
+#include "profile/format/gcov.h"
 #include "profile/format/text.h"
 #include "support/io/file.h"
 
 struct error *profile_encode(const struct profile *profile, const struct write_options *options,
                              struct buffer *out) {
+    if (options->format == PROFILE_GCOV2 || options->format == PROFILE_GCOV3)
+        return gcov_profile_encode(profile, options, out);
     if (options->format != PROFILE_TEXT)
         return binary_profile_encode(profile, options, out);
     text_profile_encode(profile, out);
@@ -28,6 +31,8 @@ static struct error *error_not_a_profile(struct text bytes) {
 }
 
 struct error *profile_decode_parts(struct profile *profile, struct text bytes, uint64_t wanted) {
+    if (gcov_profile_version(bytes))
+        TRY(gcov_profile_unwrap(&bytes));
     if (binary_profile_recognise(bytes))
         return binary_profile_decode(profile, bytes, wanted);
     if (!text_profile_recognise(bytes))

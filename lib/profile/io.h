@@ -1,11 +1,21 @@
-// Profiles in files: LLVM's text, binary and extbinary formats. Only extbinary holds Hearth's tables.
+// Profiles in files: LLVM's text, binary and extbinary formats, and GCC's. Only the last two hold
+// Hearth's tables.
 #pragma once
 
 #include "profile/profile.h"
 #include "support/containers/buffer.h"
 #include "support/error.h"
 
-enum profile_format { PROFILE_EXTBINARY, PROFILE_TEXT, PROFILE_BINARY };
+enum profile_format {
+    PROFILE_EXTBINARY,
+    PROFILE_TEXT,
+    PROFILE_GCOV2,
+    PROFILE_GCOV3,
+    PROFILE_BINARY
+};
+
+// As options name them, in that order.
+#define PROFILE_FORMAT_NAMES "extbinary|text|gcov|gcov3"
 
 // All zero writes what `hearth convert` does.
 struct write_options {

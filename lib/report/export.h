@@ -13,6 +13,9 @@ MUST_USE struct error *callgrind_write(const struct profile *profile, struct war
 MUST_USE struct error *folded_write(const struct profile *profile, struct warnings *warnings,
                                     struct buffer *out);
 
+MUST_USE struct error *pprof_write(const struct profile *profile, struct warnings *warnings,
+                                   struct buffer *out);
+
 // For llvm-bolt -pa, on the binary that was recorded.
 MUST_USE struct error *bolt_write(const struct profile *profile, struct warnings *warnings,
                                   struct buffer *out);

@@ -94,6 +94,24 @@ process.call(symbol_like(app, r"guarded\.part\.0"), 3)
 result = convert(recording.write("perf.data"))
 same((sorted(result.totals), result.heads), (["guarded", "scaled"], {"guarded": 3, "scaled": 2}))
 
+# A clone is called even if it has a cold part of its own.
+app = build("""
+__attribute__((cold, noinline)) void complain(void) { __asm__ volatile("nop"); }
+volatile int sink;
+__attribute__((noinline)) static int scaled(int x, int by) {
+    if (sink > 5) {
+        complain();
+        sink = x;
+    }
+    return sink * x * by;
+}
+int main(int argc, char **argv) { return scaled(argc, 5); }
+""", "gcc")
+recording, process = start(app)
+process.call(symbol_like(app, r"scaled\.constprop\.\d+"), 2)
+process.call(symbol_like(app, r"scaled\.constprop\.\d+\.cold"), 3)
+same(convert(recording.write("perf.data")).heads, {"scaled": 2})
+
 # ThinLTO's suffix differs from build to build and goes. The unique one is part of the name.
 save("other.c", """
 __attribute__((noinline)) static int hidden(int x) { return x * x; }

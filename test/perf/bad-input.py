@@ -17,7 +17,7 @@ refused(save("empty.data", ""))
 # CHECK-NEXT: error: empty.data: the file is empty
 # CHECK-NEXT: hint:
 refused(save("notes.txt", "Dear diary,\ntoday I profiled nothing.\n"))
-# CHECK-NEXT: error: notes.txt: not a recording: neither perf.data nor text that perf prints
+# CHECK-NEXT: error: notes.txt: not a recording: neither perf.data, nor text {{.*}}, nor pprof
 # CHECK-NEXT: hint: make one with hearth record
 refused("app")
 # CHECK-NEXT: error: app: not a recording: the file is an ELF file
@@ -55,6 +55,6 @@ for usage in [], ["--pid", "x"], ["--time", "5"], ["--time", "5,4"], ["--format"
 # CHECK:      error: --pid takes process IDs
 # CHECK:      error: --time takes START,END
 # CHECK:      error: --time takes START,END
-# CHECK:      error: --format takes extbinary|text, not 'xml'
+# CHECK:      error: --format takes extbinary|text|gcov|gcov3, not 'xml'
 refused("old.prof", status=2)
 # CHECK:      error: -o old.prof would replace a recording

@@ -3,11 +3,13 @@
 They seed the fuzzers, and the tests damage them. All describe Inputs/mixed.c, which is built in the
 current directory as "lines" and as "probes".
 """
+import gzip
 import os
 import re
 import subprocess
 from pathlib import Path
 
+from pprof import code_mapping, gperftools, pprof
 from recording import ADDR, BRANCH_STACK, CALLCHAIN, COMPRESSED2, CPU, DATA_SRC, ELSEWHERE, \
     L1_HIT, LOAD, RAW, READ, REGS_USER, STACK_USER, WEIGHT, Binary, Event, Recording, burst
 
@@ -99,6 +101,18 @@ def write_perf_text(name, binary):
         place("perf-text", f"{name}-{kind}").write_text(text)
 
 
+def write_pprof(name, binary):
+    bias = 0x555555554000
+    mapping = *code_mapping(binary, bias), binary.path, binary.build_id.hex()
+    main, deposit = (bias + binary.symbols[function][0] for function in ("main", "deposit"))
+    plain = pprof([mapping], [([3, 30], (1, deposit), (1, main + 20)), ([1, 10], (1, main))],
+                  [("samples", "count"), ("cpu", "nanoseconds")], 10)
+    place("pprof", name).write_bytes(plain)
+    place("pprof", f"{name}-gzip").write_bytes(gzip.compress(plain, mtime=0))
+    place("pprof", f"{name}-gperftools").write_bytes(
+        gperftools([mapping], [(3, deposit, main + 21), (1, main)]))
+
+
 def write_profiles(name):
     recording = place("perf-data", f"{name}-branches")
     run("hearth", "convert", recording, place("perf-data", f"{name}-timer"), "--binary", name,
@@ -116,6 +130,7 @@ def write_other_profiles():
     text = place("text-profile", "vtables")
     text.write_text("main:100:1\n 2: 20 _ZN1B1fEv:11\n 2: vtables _ZTV1B:11 _ZTV1A:9\n"
                     " 2.1: _ZN1A1fEv:9\n  1: 9\n  !Attributes: 1\n")
+    run("hearth", "merge", text, "--format=gcov3", "-o", place("binary-profile", "gcov"))
     for option in "binary", "compress", "llvm-vtables":
         run("make-profile", text, f"--{option}", "-o", place("binary-profile", option))
 
@@ -144,6 +159,7 @@ def write_specimens():
         place("elf", name).write_bytes(Path(name).read_bytes())
         write_perf_data(name, Binary(name))
         write_perf_text(name, Binary(name))
+        write_pprof(name, Binary(name))
         write_profiles(name)
     build(place("elf", "dwarf-4"), "-gdwarf-4", "-ffunction-sections", "-static")
     build(place("elf", "compressed"), "-gz=zstd")

@@ -35,6 +35,12 @@ int diagnose(struct error *err) {
     return EXIT_BAD_INPUT;
 }
 
+void diagnose_warning(struct error *warning) {
+    if (warning)
+        print_diagnostic("warning", warning);
+    error_free(warning);
+}
+
 void diagnose_warnings(struct warnings *warnings) {
     VECTOR_FOR_EACH (warning, warnings)
         print_diagnostic("warning", *warning);

@@ -8,6 +8,9 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 // Prints and frees `err`, and returns the exit status for it: 0 when it is null.
 int diagnose(struct error *err);
 
+// Prints and frees one warning, if there is one.
+void diagnose_warning(struct error *warning);
+
 // Prints the warnings and empties the list.
 void diagnose_warnings(struct warnings *warnings);
 

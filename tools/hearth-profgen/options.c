@@ -283,7 +283,7 @@ static enum profile_format format_named(const char *name) {
     static const char *const names[] = {
         [PROFILE_EXTBINARY] = "extbinary", [PROFILE_TEXT] = "text", [PROFILE_BINARY] = "binary"};
     for (size_t i = 0; name && i < ARRAY_COUNT(names); i++)
-        if (strcmp(name, names[i]) == 0)
+        if (names[i] && strcmp(name, names[i]) == 0)
             return (enum profile_format)i;
     refuse(error_new("--format takes extbinary, binary or text, not '%s'", name ? name : ""));
 }

@@ -158,6 +158,7 @@ void outcome_print(const struct outcome *outcome, struct warnings *warnings) {
         SCOPED(freep) char *path = quote_for_typing(outcome->profiles.items[0].path);
         fprintf(stderr,
                 outcome->is_for_reading ? "next: hearth show %s\n"
+                : outcome->is_for_gcc   ? "next: rebuild with $(hearth flags --compiler gcc %s)\n"
                                         : "next: rebuild with $(hearth flags %s)\n",
                 path);
     }

@@ -15,7 +15,8 @@ struct outcome {
     VECTOR(struct run) sources;           // one run for each method and event
     VECTOR(struct written_profile) profiles;
     struct profile tables_of_runs; // of all those profiles together, to tell where the time went
-    bool is_for_reading;           // made without the binary, so not for the compiler
+    bool is_for_gcc;
+    bool is_for_reading; // made without the binary, so not for the compiler
 };
 
 // All zero is empty. These add to it.

@@ -2,12 +2,11 @@
 // after the data source, and any that a later kernel adds, are not needed.
 #include "perf/data/reader.h"
 #include "perf/data_source.h"
-#include "support/machine.h"
 
 // Bits of a branch's flags.
 enum { SPECULATION_BIT = 24, SPECULATION_WRONG_PATH = 1, NOT_TAKEN_BIT = 33 };
 
-enum { BRANCH_ENTRY_SIZE = 24, MOST_PREFETCHED = 1024 };
+enum { BRANCH_ENTRY_SIZE = 24 };
 
 static uint64_t optional_u64(struct cursor *body, uint64_t is_present) {
     return is_present ? cursor_u64(body) : 0;
@@ -195,16 +194,6 @@ static bool read_sample(struct sample_reader *reader, const struct event_attr *a
     return !body.overrun;
 }
 
-// A chunk waits for two of perf's rounds, by when it has left the cache.
-static void prefetch_record(const struct chunk *chunk, size_t index, size_t likely_size) {
-    if (index >= chunk->samples.count)
-        return;
-    struct text rest = text_skip(buffer_text(&chunk->bytes), chunk->samples.items[index].offset);
-    for (size_t at = 0; at < min_u64(min_u64(likely_size, rest.size), MOST_PREFETCHED);
-         at += CACHE_LINE)
-        prefetch(rest.data + at);
-}
-
 bool perf_next_sample(struct sample_reader *reader) {
     const struct perf_reader *perf = reader->recording->reader;
     const struct chunk *chunk = reader->chunk;
@@ -212,7 +201,6 @@ bool perf_next_sample(struct sample_reader *reader) {
         return false;
     struct sample_ref ref = chunk->samples.items[reader->next++];
     struct record record = record_at(reader, ref);
-    prefetch_record(chunk, reader->next + 1, record.size);
     struct sample *sample = &reader->sample;
     unsigned mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
     sample->in_kernel = mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_CPUMODE_UNKNOWN;

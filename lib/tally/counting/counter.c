@@ -2,10 +2,12 @@
 // entry i + 1 to the source of entry i.
 #include "tally/counting/counter.h"
 
+#include <math.h>
+
 // Keeps the sum of any real recording's periods far from overflow.
 #define LARGEST_PERIOD ((uint64_t)1 << 32)
 
-enum { MOST_CACHED_STEPS = 1 << 11 };
+enum { MOST_CACHED_STEPS = 1 << 14 };
 
 const struct module *counter_module(struct counter *counter, uint64_t tagged_address) {
     struct catalog *catalog = counter->locator.processes->catalog;
@@ -27,13 +29,25 @@ struct site *counter_site(struct counter *counter, uint64_t tagged_address) {
     return site;
 }
 
+// Tosses a coin for each of the samples that were folded into one. Beyond 64, it scales the luck of
+// that many tosses.
+static uint64_t heads_among(uint64_t tosses, uint64_t seed) {
+    uint64_t bits = hash_u64(~seed);
+    if (tosses <= 64)
+        return __builtin_popcountll(bits >> (64 - tosses));
+    return (uint64_t)((double)tosses / 2 +
+                      (__builtin_popcountll(bits) - 32) * sqrt((double)tosses / 64));
+}
+
 // Text that has no times still gives each sample a position. It may also fold equal samples into one.
 static struct halves halves_of(const struct sample *sample, uint64_t weight) {
     unsigned half = sample->is_in_burst
                         ? half_of_time(sample->time)
                         : hash_u64(sample->time == TIME_UNKNOWN ? sample->order : sample->time) & 1;
     struct halves halves = {0};
-    halves.weights[!half] = sample->repeats > 1 ? weight / 2 : 0;
+    halves.weights[!half] =
+        sample->repeats > 1 ? weight / sample->repeats * heads_among(sample->repeats, sample->order)
+                            : 0;
     halves.weights[half] = weight - halves.weights[!half];
     return halves;
 }

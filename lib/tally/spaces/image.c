@@ -23,6 +23,9 @@ static bool has_segment_shape(const struct segment *segment, const struct change
 
 bool image_find_bias(const struct binary_info *binary, const struct change *mapping,
                      uint64_t *bias) {
+    *bias = mapping->start;
+    if (mapping->starts_at_link_zero)
+        return true;
     // A program that reads its own file maps more of it than the loader does.
     if (!mapping->executable &&
         mapping->size > align_up(image_end(binary) - image_start(binary), SMALL_PAGE))

@@ -1,4 +1,4 @@
-// perf.data and perf's text, all the way to a profile.
+// perf.data, perf's text and pprof, all the way to a profile.
 #include "fuzz.h"
 #include "generate/generate.h"
 #include "tally/tally.h"

@@ -5,6 +5,7 @@
 #include "import/import.h"
 #include "layout/store.h"
 #include "perf/sample.h"
+#include "profile/format/gcov.h"
 #include "profile/io.h"
 #include "profile/merge.h"
 #include "support/io/file.h"
@@ -63,6 +64,15 @@ static struct error *convert_target(struct target *target, const struct code_opt
     return NULL;
 }
 
+// Each GCC that had a part in a binary signs it as in "GCC: (Debian 12.2.0-14) 12.2.0".
+static bool needs_gcov3(const struct binary *binary) {
+    struct text rest = binary_section_contents(binary, ".comment");
+    for (uint64_t version; text_take_through(&rest, "GCC: ") && text_take_through(&rest, ") ");)
+        if (text_take_decimal(&rest, &version) && version >= FIRST_GCOV3_GCC)
+            return true;
+    return false;
+}
+
 // One profile, of all the targets that have `name`, or with null, of every target.
 static struct error *write_profile(struct job *job, struct tally *tally, const char *name,
                                    const char *path) {
@@ -71,19 +81,22 @@ static struct error *write_profile(struct job *job, struct tally *tally, const c
     options.only_code_is_kept = job->write.format == PROFILE_TEXT;
     options.threads = job->tally.threads;
     options.warnings = &job->warnings;
+    struct write_options write = job->write;
     SCOPED(profile_deinit) struct profile sum = {0};
     for (size_t i = 0, done = 0; i < tally_target_count(tally); i++) {
         struct target *target = tally_target(tally, i);
         SCOPED(profile_deinit) struct profile part = {0};
         if (name && strcmp(target->name, name) != 0)
             continue;
+        if (write.format == PROFILE_GCOV2 && needs_gcov3(target->binary))
+            write.format = PROFILE_GCOV3;
         TRY(convert_target(target, &options, done ? &part : &sum));
         if (done++)
             TRY(error_wrap(profile_merge(&sum, &part, 1, NULL), "%s", target->name));
     }
     generate_times(tally_times(tally), &sum);
     TRY(profile_merge(&sum, &job->imported, 1, NULL));
-    TRY(plan_write_profile(&sum, &job->write, path));
+    TRY(plan_write_profile(&sum, &write, path));
     outcome_add_profile(&job->outcome, &sum, path, job->write.format != PROFILE_TEXT,
                         &job->warnings);
     return NULL;
@@ -163,6 +176,8 @@ static struct error *convert(struct job *job) {
     TRY(job->first_round ? write_refined_profile(job, tally)
         : job->output    ? write_profile(job, tally, NULL, job->output)
                          : write_each_profile(job, tally));
+    job->outcome.is_for_gcc =
+        job->write.format == PROFILE_GCOV2 || job->write.format == PROFILE_GCOV3;
     outcome_print(&job->outcome, &job->warnings);
     if (job->as_json)
         outcome_print_json(&job->outcome);
@@ -218,7 +233,7 @@ static void read_option(struct job *job, const struct arguments *arguments, int 
         job->output_dir = value;
         break;
     case OPTION_FORMAT:
-        job->write.format = arguments_choice(arguments) ? PROFILE_TEXT : PROFILE_EXTBINARY;
+        job->write.format = arguments_choice(arguments);
         break;
     case OPTION_REFINE:
         job->first_round = value;
@@ -258,8 +273,8 @@ static void check_usage(const struct job *job, const struct arguments *arguments
         usage_error(arguments, "name a recording to convert, or - for standard input");
     if (!job->output == !job->output_dir)
         usage_error(arguments, "give either -o FILE or --output-dir DIR");
-    if (job->first_round && (job->output_dir || job->write.format == PROFILE_TEXT))
-        usage_error(arguments, "--refine writes one profile, with -o, and text cannot hold it");
+    if (job->first_round && (job->output_dir || job->write.format != PROFILE_EXTBINARY))
+        usage_error(arguments, "--refine writes one profile, with -o, and only as extbinary");
     if (job->as_json && job->output && strcmp(job->output, "-") == 0)
         usage_error(arguments, "--json and -o - cannot share standard output");
     if (job->tally.binary_options.debug_binary && job->binaries.count > 1)
@@ -294,8 +309,9 @@ static const struct command_option options[] = {
     {'o', "output", "FILE", "write the profile to FILE; - is standard output"},
     {OPTION_OUTPUT_DIR, "output-dir", "DIR",
      "instead, write DIR/NAME.prof for each program and library that has line tables"},
-    {OPTION_FORMAT, "format", "extbinary|text",
-     "extbinary by default; text leaves data accesses out"},
+    {OPTION_FORMAT, "format", PROFILE_FORMAT_NAMES,
+     "extbinary by default; text leaves data accesses out; gcov is for the GCC that built the "
+     "binary, and gcov3 for GCC 16"},
     {OPTION_REFINE, "refine", "PROFILE",
      "add a layout of blocks to PROFILE, from a build with hearth flags --record PROFILE"},
     {OPTION_JSON, "json", NULL, "print the count of used and dropped samples as JSON"},
@@ -316,14 +332,14 @@ static const struct command_option options[] = {
 
 const struct command convert_command = {
     .name = "convert",
-    .summary = "turn recordings into a profile for clang",
+    .summary = "turn recordings into a profile for clang, rustc or GCC",
     .usage = "INPUT... [--binary FILE]... -o FILE [OPTION]...",
     .description =
         "Turns recordings into one profile for clang -fprofile-sample-use and Hearth's plugin, and "
         "accounts for every sample.\n\n"
-        "An INPUT is perf.data, or the text of perf script or perf report -D, or the output of "
-        "Cachegrind, Callgrind or VTune. Inputs are told apart by content and may be mixed; - is "
-        "standard input.",
+        "An INPUT is perf.data, the text of perf script or perf report -D, a profile from pprof or "
+        "gperftools, or the output of Cachegrind, Callgrind or VTune. Inputs are told apart by "
+        "content and may be mixed; - is standard input.",
     .options = options,
     .run = run,
 };

@@ -5,14 +5,11 @@
 #include "support/io/file.h"
 
 // In the order of `writers`.
-#define FORMAT_NAMES "memprof|callgrind|folded|bolt"
+#define FORMAT_NAMES "memprof|callgrind|folded|bolt|pprof"
 
 static struct error *(*const writers[])(const struct profile *, struct warnings *,
                                         struct buffer *) = {
-    memprof_write,
-    callgrind_write,
-    folded_write,
-    bolt_write,
+    memprof_write, callgrind_write, folded_write, bolt_write, pprof_write,
 };
 
 enum { OPTION_FORMAT = OPTION_LONG_ONLY };
@@ -58,6 +55,7 @@ const struct command export_command = {
                    "  callgrind  functions, lines and calls, for KCachegrind\n"
                    "  folded     stacks, for flame-graph tools\n"
                    "  bolt       branches of the recorded binary, for llvm-bolt -pa -p FILE\n"
+                   "  pprof      stacks or lines, for pprof and the tools that read its format\n"
                    "\n"
                    "  hearth export app.prof --format memprof -o data.yaml\n"
                    "  llvm-profdata merge --memprof-version=4 data.yaml -o data.profdata",
