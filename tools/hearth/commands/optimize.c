@@ -13,6 +13,7 @@ enum {
     OPTION_BUILD = OPTION_LONG_ONLY,
     OPTION_RUN,
     OPTION_TEST,
+    OPTION_COMPILER,
     OPTION_SECOND_ROUND,
     OPTION_HEAP,
     OPTION_TIME,
@@ -65,9 +66,10 @@ static struct error *race(struct job *job, const char *old, const char *new,
 
 // The plugin marks what it compiles. Without it, there is no telling.
 static struct error *check_applied(struct job *job) {
-    SCOPED(freep) char *plugin = NULL;
-    SCOPED(error_freep) struct error *absent = find_beside_program("HearthPlugin.so", &plugin);
-    if (absent)
+    SCOPED(freep) char *plugin = NULL, *script = NULL;
+    struct flags flags = {.compiler = job->project.compiler};
+    SCOPED(error_freep) struct error *absent = find_plugin(&flags, &plugin, &script);
+    if (absent || flags.compiler.kind != COMPILER_CLANG)
         return NULL;
     double applied = 0, matching = 0;
     VECTOR_FOR_EACH (path, &job->project.binaries) {
@@ -141,12 +143,14 @@ static struct error *try_option(struct job *job, const char *what, const char *o
 
 static struct error *try_heap(struct job *job) {
     SCOPED(buffer_deinit) struct buffer path = {0};
-    TRY(process_run((struct process_job){"looking for mimalloc",
-                                         SHELL_COMMAND(project_format(
-                                             &job->project, "%s -print-file-name=libmimalloc.so",
-                                             project_compiler("CC"))),
-                                         .output = &path},
-                    NULL));
+    TRY(process_run(
+        (struct process_job){
+            "looking for mimalloc",
+            SHELL_COMMAND(project_format(
+                &job->project, "%s -print-file-name=libmimalloc.so",
+                job->project.compiler.kind == COMPILER_RUSTC ? "cc" : job->project.cc)),
+            .output = &path},
+        NULL));
     if (text_starts_with(buffer_text(&path), "/"))
         TRY(try_option(job, "mimalloc", "--mimalloc"));
     else
@@ -158,6 +162,8 @@ static struct error *try_heap(struct job *job) {
 
 static struct error *optimize(struct job *job) {
     struct project *project = &job->project;
+    if (job->tries_second_round && project->compiler.kind != COMPILER_CLANG)
+        return error_hint(error_new("a second round needs clang"), "leave out --second-round");
     announce("Building for recording");
     TRY(project_build(project, "the build for recording", WORDS("flags", "--record")));
     announce("Recording");
@@ -180,8 +186,9 @@ static struct error *optimize(struct job *job) {
 
 static void print_outcome(struct job *job) {
     SCOPED(buffer_deinit) struct buffer command = {0};
-    buffer_put_string(&command, "hearth");
-    for (const char *const *word = job->best.words; *word; word++) {
+    SCOPED(freep) char *cc = quote_for_typing(job->project.cc);
+    buffer_printf(&command, "hearth flags --compiler %s", cc);
+    for (const char *const *word = job->best.words + 1; *word; word++) {
         SCOPED(freep) char *quoted = quote_for_typing(*word);
         buffer_printf(&command, " %s", quoted);
     }
@@ -196,15 +203,18 @@ static void print_outcome(struct job *job) {
     SCOPED(freep) char *words =
         contest_describe(&job->gain, "The optimised build", "the plain one");
     SCOPED(freep) char *profile = quote_for_terminal(job->profile);
-    printf("\n%s\nThe profile is %s, and the optimised build is in place.\n%s\n\n"
-           "  flags=$(%s)\n"
-           "  export CC=%s CXX=%s\n"
-           "  export CFLAGS=\"-O2 $flags\" CXXFLAGS=\"-O2 $flags\" LDFLAGS=\"-O2 $flags\"\n",
-           words, profile,
+    printf("\n%s\nThe profile is %s, and the optimised build is in place.\n%s\n\n", words, profile,
            job->gain.speedup.verdict == SPEED_SLOWER
                ? "Keep the plain build. To repeat this one all the same, set these before building:"
-               : "To build so from now on, set these before building:",
-           buffer_string(&command), project_compiler("CC"), project_compiler("CXX"));
+               : "To build so from now on, set these before building:");
+    if (job->project.compiler.kind == COMPILER_RUSTC) {
+        printf("  export RUSTFLAGS=\"$(%s)\"\n", buffer_string(&command));
+        return;
+    }
+    SCOPED(freep) char *cxx = quote_for_typing(job->project.cxx);
+    printf("  export CC=%s CXX=%s\n  flags=$(%s)\n"
+           "  export CFLAGS=\"-O2 $flags\" CXXFLAGS=\"-O2 $flags\" LDFLAGS=\"-O2 $flags\"\n",
+           cc, cxx, buffer_string(&command));
 }
 
 // The default never replaces a file. A build may compile in any directory.
@@ -225,6 +235,7 @@ static int run(struct arguments *arguments) {
     for (int key; (key = arguments_next(arguments));) {
         output = key == 'o' ? arguments->value : output;
         job.project.build = key == OPTION_BUILD ? arguments->value : job.project.build;
+        job.project.cc = key == OPTION_COMPILER ? arguments->value : job.project.cc;
         job.project.run = key == OPTION_RUN ? arguments->value : job.project.run;
         job.project.test = key == OPTION_TEST ? arguments->value : job.project.test;
         job.project.seconds =
@@ -247,6 +258,8 @@ static const struct command_option options[] = {
      "builds the project afresh, with the flags in the environment"},
     {OPTION_RUN, "run", "COMMAND", "gives it typical work; this is both recorded and timed"},
     {OPTION_TEST, "test", "COMMAND", "must pass with the optimised build"},
+    {OPTION_COMPILER, "compiler", "PROGRAM",
+     "a clang, gcc or rustc (default: rustc for cargo, else $CC, else clang)"},
     {'o', "output", "FILE",
      "write the profile here (default: hearth.prof, or a name that is free)"},
     {OPTION_SECOND_ROUND, "second-round", NULL, "also try a second round for the layout of blocks"},
@@ -263,11 +276,9 @@ const struct command optimize_command = {
     .usage = "--build 'COMMAND' --run 'COMMAND' [--test 'COMMAND'] [OPTION]...",
     .description =
         "Builds a project for recording, records it until there is enough, rebuilds it with the "
-        "profile, and measures the gain over a plain -O2 build. The build gets its compiler in CC "
-        "and "
-        "CXX, and its flags in CFLAGS, CXXFLAGS and LDFLAGS, after any that are already there. "
-        "What "
-        "is only tried is kept if it measures faster.\n"
+        "profile, and measures the gain over a plain build. The build gets its compiler in CC and "
+        "CXX, and its flags in CFLAGS, CXXFLAGS and LDFLAGS, or for Cargo in RUSTFLAGS. What is "
+        "only tried is kept if it measures faster.\n"
         "\n"
         "  hearth optimize --build 'make -B' --run './app input.txt' --test 'make check'",
     .options = options,

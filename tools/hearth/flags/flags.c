@@ -23,9 +23,10 @@ void flags_add_linker(struct flags *flags, const char *format, ...) {
     SCOPED(freep) char *option = xvasprintf(format, arguments);
     va_end(arguments);
     bool has_comma = strchr(option, ','); // at which -Wl would split it
+    const char *prefix = flags_link_prefix(flags);
     if (has_comma)
-        flags_add(&flags->link, "-Xlinker");
-    flags_add(&flags->link, has_comma ? "%s" : "-Wl,%s", option);
+        flags_add(&flags->link, "%s-Xlinker", prefix);
+    flags_add(&flags->link, "%s%s%s", prefix, has_comma ? "" : "-Wl,", option);
 }
 
 // A plain -mllvm also goes to the assembler, which has no plugin and rejects its options. Compilers

@@ -4,6 +4,7 @@
 // words: libtool keeps -mllvm, say, but not what follows it.
 #pragma once
 
+#include "hearth/flags/compiler.h"
 #include "profile/profile.h"
 #include "support/containers/buffer.h"
 #include "support/error.h"
@@ -11,6 +12,7 @@
 enum linker { LINKER_LLD, LINKER_BFD, LINKER_MOLD };
 
 struct flags {
+    struct compiler compiler;
     enum linker linker;
     unsigned plugin_llvm; // the compiler's version; without the plugin 0, for any from 14 on
     struct buffer compile, link;
@@ -22,7 +24,12 @@ void flags_deinit(struct flags *flags);
 // Appends one word to one of the three lists.
 PRINTF_LIKE(2) void flags_add(struct buffer *list, const char *format, ...);
 
-// Passes an option to the linker.
+// What goes before a flag for the C compiler that does the link.
+static inline const char *flags_link_prefix(const struct flags *flags) {
+    return flags->compiler.kind == COMPILER_RUSTC ? "-Clink-arg=" : "";
+}
+
+// Passes an option to the linker, through any of the compilers.
 PRINTF_LIKE(2) void flags_add_linker(struct flags *flags, const char *format, ...);
 
 // These pass an option to LLVM itself: in the compiler alone, or also in lld, which runs LLVM for
@@ -41,6 +48,16 @@ void flags_for_second_round(struct flags *flags);
 
 // The plugin and its link layout. Sets `plugin_llvm`, or fails if they are not installed.
 MUST_USE struct error *flags_for_plugin(struct flags *flags, const char *profile_path);
+
+// The files of the plugin for this compiler, which the caller frees. Sets `plugin_llvm`.
+MUST_USE struct error *find_plugin(struct flags *flags, char **plugin, char **script);
+
+// The same jobs for the other compilers. `profile` is the contents of the file at `path`.
+void flags_for_gcc_recording(struct flags *flags);
+MUST_USE struct error *flags_for_gcc(struct flags *flags, struct text profile, const char *path);
+void flags_for_rustc_recording(struct flags *flags);
+MUST_USE struct error *flags_for_rustc(struct flags *flags, const char *path);
+MUST_USE struct error *flags_for_rustc_plugin(struct flags *flags, const char *path);
 
 // These two change where a program's memory comes from, so the user must ask for them.
 void flags_for_mimalloc(struct flags *flags);

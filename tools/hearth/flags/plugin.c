@@ -5,10 +5,6 @@
 
 #include <unistd.h>
 
-#ifndef HEARTH_PLUGIN_LLVM
-#define HEARTH_PLUGIN_LLVM 0 // the build had no LLVM
-#endif
-
 // The first is where the files are installed, and the second where they are built.
 static const char *const folders[] = {"../lib/hearth", "../lib"};
 
@@ -28,11 +24,24 @@ struct error *find_beside_program(const char *name, char **found) {
     return error_new("%s is not installed with %s", name, program);
 }
 
-static struct error *find_plugin_file(const char *name, char **found) {
-    SCOPED(error_freep) struct error *err = find_beside_program(name, found);
-    return err ? error_hint(error_new("%s, so no data will be placed", err->message),
-                            "install llvm-22-dev and build Hearth again, or pass --no-plugin")
-               : NULL;
+struct error *find_plugin(struct flags *flags, char **plugin, char **script) {
+    enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
+    unsigned llvm = flags->compiler.version ? flags->compiler.version : HEARTH_PLUGIN_LLVM;
+    SCOPED(freep) char *name = llvm == HEARTH_PLUGIN_LLVM ? xstrdup("HearthPlugin.so")
+                                                          : xasprintf("HearthPlugin-%u.so", llvm);
+    SCOPED(error_freep) struct error *absent = find_beside_program(name, plugin);
+    absent = absent ? absent : find_beside_program("hearth.ld", script);
+    if (!absent) {
+        flags->plugin_llvm = llvm;
+        return NULL;
+    }
+    llvm = llvm ? llvm : NEWEST_LLVM;
+    struct error *err = error_new("the plugin for LLVM %u is not installed, so these flags use the "
+                                  "profile alone, and no data will be placed",
+                                  llvm);
+    if (llvm < OLDEST_LLVM || llvm > NEWEST_LLVM)
+        return error_hint(err, "use LLVM %d to %d, or pass --no-plugin", OLDEST_LLVM, NEWEST_LLVM);
+    return error_hint(err, "install llvm-%u-dev and build Hearth again, or pass --no-plugin", llvm);
 }
 
 // Other linkers reject lld's options, so lld must run even if the build has its own ideas. --ld-path
@@ -53,9 +62,7 @@ void flags_for_linker(struct flags *flags) {
 
 struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
     SCOPED(freep) char *plugin = NULL, *script = NULL;
-    TRY(find_plugin_file("HearthPlugin.so", &plugin));
-    TRY(find_plugin_file("hearth.ld", &script));
-    flags->plugin_llvm = HEARTH_PLUGIN_LLVM;
+    TRY(find_plugin(flags, &plugin, &script));
 
     // Before LLVM 22, only -fplugin loads a library in time for its options.
     flags_add(&flags->compile, "-fplugin=%s", plugin);
@@ -65,7 +72,7 @@ struct error *flags_for_plugin(struct flags *flags, const char *profile_path) {
 
     // Without this, LLVM would pack the variables that it guesses are hot, whoever writes them.
     flags_add(&flags->compile, "-fdata-sections");
-    if (flags->linker == LINKER_LLD && flags->plugin_llvm >= 22) {
+    if (flags->linker == LINKER_LLD) {
         flags_add_linker(flags, "--load-pass-plugin=%s", plugin);
         flags_add_linker(flags, "--mllvm=-sample-profile-file=%s", profile_path);
     }

@@ -15,7 +15,38 @@ const char *project_format(struct project *project, const char *format, ...) {
     return arena_copy(&project->strings, text, strlen(text));
 }
 
+static const char *setting(const char *name, const char *otherwise) {
+    return getenv(name) && *getenv(name) ? getenv(name) : otherwise;
+}
+
+// "cargo +nightly build" runs "rustc +nightly".
+static const char *default_compiler(struct project *project) {
+    struct text rest = text_from(project->build), word;
+    if (!text_take_through(&rest, "cargo "))
+        return setting("CC", default_clang());
+    bool has_toolchain = text_take_word(&rest, &word) && text_starts_with(word, "+");
+    return has_toolchain ? project_format(project, "rustc %.*s", TEXT_ARGS(word))
+                         : setting("RUSTC", "rustc");
+}
+
+// clang-19 goes with clang++-19, and gcc-12 with g++-12.
+static const char *matching_cxx(struct project *project) {
+    static const char *const names[][2] = {{"clang", "clang++"}, {"gcc", "g++"}, {"cc", "c++"}};
+    const char *cc = project->cc, *base = path_base(cc);
+    for (size_t i = 0; i < ARRAY_COUNT(names) && !strstr(base, "++"); i++) {
+        const char *at = strstr(base, names[i][0]);
+        if (at)
+            return project_format(project, "%.*s%s%s", (int)(at - cc), cc, names[i][1],
+                                  at + strlen(names[i][0]));
+    }
+    return cc;
+}
+
 struct error *project_init(struct project *project) {
+    project->cc = project->cc ? project->cc : default_compiler(project);
+    project->cxx = setting("CXX", matching_cxx(project));
+    TRY(compiler_identify(project->cc, &project->compiler));
+    TRY(compiler_check_channel(&project->compiler));
     project->hearth = realpath("/proc/self/exe", NULL);
     if (!project->hearth)
         return error_errno("cannot tell where hearth is installed");
@@ -61,27 +92,42 @@ struct error *project_ask_hearth(struct project *project, const char *title,
     return NULL;
 }
 
-static const char *setting(const char *name, const char *otherwise) {
-    return getenv(name) && *getenv(name) ? getenv(name) : otherwise;
-}
-
-const char *project_compiler(const char *variable) {
-    return setting(variable, strcmp(variable, "CC") == 0 ? "clang-22" : "clang++-22");
+static struct error *ask_for_flags(struct project *project, const char *const *request,
+                                   struct buffer *flags) {
+    SCOPED(vector_deinit) struct words words = {0};
+    VECTOR_PUSH(&words, project->hearth);
+    for (; *request; request++)
+        VECTOR_PUSH(&words, *request);
+    VECTOR_PUSH(&words, project_format(project, "--compiler=%s", project->cc));
+    VECTOR_PUSH(&words, NULL);
+    TRY(process_run(
+        (struct process_job){"hearth flags", words.items, .output = flags, .shows_errors = true},
+        NULL));
+    flags->count -= flags->count > 0; // its newline
+    return NULL;
 }
 
 // Setting CFLAGS takes the place of a build's default level of optimisation, so one comes first.
+static void set_flags(struct project *project, const char *flags, struct words *environment) {
+    static const char *const names[] = {"CFLAGS", "CXXFLAGS", "LDFLAGS"};
+    if (project->compiler.kind == COMPILER_RUSTC) {
+        VECTOR_PUSH(environment,
+                    project_format(project, "RUSTFLAGS=%s %s", setting("RUSTFLAGS", ""), flags));
+        return;
+    }
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++)
+        VECTOR_PUSH(environment, project_format(project, "%s=-O2 %s %s", names[i],
+                                                setting(names[i], ""), flags));
+    VECTOR_PUSH(environment, project_format(project, "CC=%s", project->cc));
+    VECTOR_PUSH(environment, project_format(project, "CXX=%s", project->cxx));
+}
+
 static struct error *environment_for(struct project *project, const char *const *request,
                                      struct words *environment) {
-    static const char *const flag_names[] = {"CFLAGS", "CXXFLAGS", "LDFLAGS"};
     SCOPED(buffer_deinit) struct buffer flags = {0};
     if (request)
-        TRY(project_hearth(project, "hearth flags", request, &flags));
-    flags.count -= flags.count > 0; // its newline
-    for (size_t i = 0; i < ARRAY_COUNT(flag_names); i++)
-        VECTOR_PUSH(environment, project_format(project, "%s=-O2 %s %s", flag_names[i],
-                                                setting(flag_names[i], ""), buffer_string(&flags)));
-    VECTOR_PUSH(environment, project_format(project, "CC=%s", project_compiler("CC")));
-    VECTOR_PUSH(environment, project_format(project, "CXX=%s", project_compiler("CXX")));
+        TRY(ask_for_flags(project, request, &flags));
+    set_flags(project, buffer_string(&flags), environment);
     size_t own = environment->count;
     for (char **entry = environ; *entry; entry++) {
         bool is_replaced = false;

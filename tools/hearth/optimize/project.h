@@ -4,6 +4,7 @@
 // that the run uses are copied aside after each, and a copy is put back in place before every run.
 #pragma once
 
+#include "hearth/flags/compiler.h"
 #include "hearth/process.h"
 #include "report/json.h"
 #include "support/containers/arena.h"
@@ -14,6 +15,8 @@ DEFINE_VECTOR(words, const char *);
 
 struct project {
     const char *build, *run, *test;
+    const char *cc, *cxx; // as commands. For Cargo, the first is rustc
+    struct compiler compiler;
     double seconds; // for each comparison, and for recording more than enough; 0 for the defaults
     char *hearth;   // this program
     char *scratch;  // a folder of Hearth's own
@@ -22,6 +25,7 @@ struct project {
     struct timespec built_at; // when the last build began, by the clock of the file system
 };
 
+// Chooses the compiler too, unless `cc` is set.
 MUST_USE struct error *project_init(struct project *project);
 void project_deinit(struct project *project);
 
@@ -39,9 +43,6 @@ MUST_USE struct error *project_ask_hearth(struct project *project, const char *t
 MUST_USE struct error *project_build(struct project *project, const char *title,
                                      const char *const *request);
 MUST_USE struct error *project_test(struct project *project, const char *const *request);
-
-// The user's "CC" or "CXX", or else the compiler that the plugin is for.
-const char *project_compiler(const char *variable);
 
 bool project_has_made(const struct project *project, const char *path);
 MUST_USE struct error *error_nothing_rebuilt(const char *what);

@@ -81,6 +81,8 @@ static struct error *convert(struct training *training, const char *output) {
     SCOPED(vector_deinit) struct words words = {0};
     VECTOR_PUSH(&words, "convert");
     VECTOR_PUSH(&words, project_format(project, "--output=%s", output));
+    if (project->compiler.kind == COMPILER_GCC)
+        VECTOR_PUSH(&words, "--format=gcov");
     if (training->first_round)
         VECTOR_PUSH(&words, project_format(project, "--refine=%s", training->first_round));
     VECTOR_FOR_EACH (binary, &project->binaries)
