@@ -9,7 +9,7 @@ install(DIRECTORY docs DESTINATION share/doc/hearth)
 # The package for find_package(Hearth).
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/Hearth)
-get_directory_property(plugin_llvm_version DIRECTORY plugin DEFINITION llvm_version)
+get_directory_property(plugin_llvm_version DIRECTORY plugin DEFINITION newest)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/HearthConfig.cmake.in ${package}/HearthConfig.cmake @ONLY)
 write_basic_package_version_file(${package}/HearthConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
@@ -32,13 +32,15 @@ else()
 endif()
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_FILE_NAME hearth-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_NAME hearth)
 set(CPACK_PACKAGE_CONTACT "The Hearth project")
 set(CPACK_PACKAGE_DESCRIPTION "\
 Hearth turns samples of a running program into an LLVM sample profile. Its
 plugin for clang uses the profile to lay out code and to place hot data.")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake
+                            ${CMAKE_CURRENT_LIST_DIR}/BundleLibraries.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS linux-perf)
