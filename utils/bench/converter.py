@@ -60,7 +60,7 @@ def record_cppcheck() -> None:
     stacks: Stacks = record_stacks(work, PROBES, HOME / "scratch")
     run(HEARTH, "record", "--overhead", "90", "-o", HOME / "own.data", "--", *work)
     (HOME / "own.zst").write_bytes(compressed_part(HOME / "own.data"))
-    fewer = stacks.some(100_000)  # llvm-profgen takes long over contexts
+    fewer = stacks.some(100_000).at_file_offsets()  # llvm-profgen takes long over contexts
     fewer.write_perf_data(HOME / "probe-contexts.data")
     replace(fewer, binary=LINES).write_perf_data(HOME / "contexts.data")
     replace(stacks, binary=LINES).without_callers().write_perf_data(HOME / "cppcheck.data")
@@ -115,7 +115,7 @@ def print_scaling() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1)
     rounds = parser.parse_args().rounds
     prepare("python3.11-dbg", "linux-perf", "bolt-22", "zstd")
     HOME.mkdir(exist_ok=True)

@@ -123,7 +123,7 @@ def print_speed_ups(title: str, group: Sequence[Builds], ways: Sequence[str], pa
     rows = []
     for builds in group:
         plain, *others = builds.trials([base, *ways])
-        rows.append([compare(plain, other, pairs).speed_up for other in others])
+        rows.append([compare(plain, other, pairs, True).speed_up for other in others])
         print_row(builds.program.name, *rows[-1])
     means = [mean_ratio(column) for column in zip(*rows)]
     print_row("geometric mean", *(f"{mean:.3f}" for mean in means))
@@ -147,7 +147,7 @@ def print_ratios(title: str, group: Sequence[Builds], ways: Sequence[str],
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="PROGRAM", help="see yardstick.py")
-    parser.add_argument("--pairs", type=int, default=41)
+    parser.add_argument("--pairs", type=int, default=61)
     parser.add_argument("--instructions", action="store_true",
                         help="count instructions with Cachegrind instead of timing")
     parser.add_argument("--overhead", default="20", help="for hearth record (default: 20)")

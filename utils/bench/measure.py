@@ -71,12 +71,14 @@ class Comparison:
     new: Cost
 
 
-def compare(old: Command, new: Command, pairs: int) -> Comparison:
+def compare(old: Command, new: Command, pairs: int, on_one_core: bool = False) -> Comparison:
+    """A VM's cores are slowed at different times, so a pair is more alike on one of them."""
     def cost_of(side: Any) -> Cost:
         return Cost(side["seconds"], side["cpu_seconds"], side["peak_bytes"] / 1e6)
 
     commands = (f"exec {shlex.join(map(str, command))}" for command in (old, new))
-    result = json.loads(run(HEARTH, "compare", "--json", f"--pairs={pairs}", *commands))
+    pin = ["taskset", "-c", str(max(os.sched_getaffinity(0)))] * on_one_core
+    result = json.loads(run(*pin, HEARTH, "compare", "--json", f"--pairs={pairs}", *commands))
     return Comparison(Ratio(result["speedup"], result["low"], result["high"]),
                       cost_of(result["a"]), cost_of(result["b"]))
 

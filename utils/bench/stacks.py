@@ -36,8 +36,9 @@ def compressed_part(recording: Path) -> bytes:
 
 @dataclass(frozen=True)
 class Stacks:
-    """The code lies at its file offset, where perf's call stacks and llvm-profgen expect it."""
+    """Addresses are those of the run. With call stacks, llvm-profgen needs `at_file_offsets`."""
     binary: Path
+    start: int
     offset: int
     size: int
     samples: Sequence[tuple[bytes, bytes]]  # the call chain, if any, and the branches
@@ -48,6 +49,12 @@ class Stacks:
     def without_callers(self) -> "Stacks":
         return replace(self, samples=[(b"", branches) for _, branches in self.samples])
 
+    def at_file_offsets(self) -> "Stacks":
+        bias = struct.pack("<Q", self.start - self.offset)
+        return replace(self, start=self.offset, samples=[
+            (chain[:16] + lower(chain[16:], bias), lower(branches, 2 * bias + bytes(8)))
+            for chain, branches in self.samples])
+
     def attribute(self) -> bytes:
         ip_thread_time_branches, sample_id_all, any_user_branch = 0x807, 1 << 18, 9
         fields = ip_thread_time_branches | (0x20 if self.samples[0][0] else 0)
@@ -56,7 +63,7 @@ class Stacks:
 
     def mapping(self) -> bytes:
         name = bytes(self.binary) + bytes(8 - len(bytes(self.binary)) % 8)
-        return record(MMAP2, struct.pack("<IIQQQ24xII", PID, PID, self.offset, self.size,
+        return record(MMAP2, struct.pack("<IIQQQ24xII", PID, PID, self.start, self.size,
                                          self.offset, 5, 2)
                       + name + struct.pack("<IIQ", PID, PID, 0))
 
@@ -94,16 +101,14 @@ def record_stacks(command: Command, binary: Path, recording: Path) -> Stacks:
                     "-o", recording, "--", *command], check=True, capture_output=True)
     data = subprocess.run(["zstd", "-dc"], input=compressed_part(recording),
                           capture_output=True).stdout
-    samples, offset, size, bias = [], 0, 0, b""
+    samples, start, offset, size = [], 0, 0, 0
     for kind, body in records_in(data):
         if kind == MMAP2 and body[64:].startswith(bytes(binary) + b"\0"):
             start, size, offset = struct.unpack_from("<QQQ", body, 8)
-            bias = struct.pack("<Q", start - offset)
-        elif kind == SAMPLE and bias:
+        elif kind == SAMPLE and start:
             raw = 40 + 8 * struct.unpack_from("<Q", body, 32)[0]
             first = raw + 4 + struct.unpack_from("<I", body, raw)[0] + 8
             branches = body[first:first + DEPTH * BRANCH_SIZE]
             if len(branches) == DEPTH * BRANCH_SIZE:
-                samples.append((body[32:48] + lower(body[48:raw], bias),
-                                lower(branches, 2 * bias + bytes(8))))
-    return Stacks(binary, offset, size, samples)
+                samples.append((body[32:raw], branches))
+    return Stacks(binary, start, offset, size, samples)

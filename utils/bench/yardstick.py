@@ -54,12 +54,15 @@ class Program:
                   CC="clang-22")
         return folder
 
-    def build(self, folder: Path, flags: Sequence[str]) -> float:
+    def build(self, folder: Path, flags: Sequence[str],
+              tools: tuple[str, str, str] = ("clang-22", "clang++-22", "lld")) -> float:
         """Returns the processor time that it took."""
+        cc, cxx, linker = tools
         subprocess.run(["rm", "-rf", folder], check=True)
         folder.mkdir(parents=True)
-        return shell(self.recipe, folder, CC="clang-22", CXX="clang++-22", DRIVERS=str(DRIVERS),
-                     SOURCE=str(self.source()), FLAGS=" ".join(["-O2", "-fuse-ld=lld", *flags]))
+        return shell(self.recipe, folder, CC=cc, CXX=cxx, DRIVERS=str(DRIVERS),
+                     SOURCE=str(self.source()),
+                     FLAGS=" ".join(["-O2", f"-fuse-ld={linker}", *flags]))
 
     def run(self, folder: Path, seed: int, rounds: int) -> Command:
         words = [word.format(app=folder / "app", drivers=DRIVERS, example=EXAMPLE,

@@ -23,7 +23,7 @@ commands=$2-$3-$4.txt socket=${TMPDIR:-/tmp}/hearth-redis-$$
 }' >"$commands"
 "$1" --port 0 --unixsocket "$socket" --save '' >/dev/null &
 trap 'kill $!' ERR
-until [ -S "$socket" ]; do sleep 0.001; done
+until "$2" -s "$socket" PING &>/dev/null; do sleep 0.001; done
 "$2" -s "$socket" --pipe <"$commands" >/dev/null
 "$2" -s "$socket" <<<$'DBSIZE\nZRANGE z:1 0 9\nLLEN l:1\nSHUTDOWN'
 wait
