@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define MUST_USE __attribute__((warn_unused_result))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
 // Calls `release` with the variable's address when the variable leaves its scope.

@@ -17,8 +17,7 @@ static void skip_words(struct cursor *body, uint64_t count) {
 }
 
 // Inline, or the cursor of every sample would have to live in memory.
-static inline __attribute__((always_inline)) void skip_read_format(struct cursor *body,
-                                                                   uint64_t format) {
+static ALWAYS_INLINE void skip_read_format(struct cursor *body, uint64_t format) {
     uint64_t count = format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
     skip_words(body, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                     PERF_FORMAT_TOTAL_TIME_RUNNING)));

@@ -103,7 +103,7 @@ struct run {
     uint64_t ip;
 };
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE static ALWAYS_INLINE
 
 INLINE uint64_t address_of(const struct cpu *cpu, const struct operation *operation) {
     uint64_t offset = cpu->gpr[operation->base] + (cpu->gpr[operation->index] << operation->shift) +
