@@ -24,7 +24,7 @@ target_link_libraries(hearth-pprof PUBLIC deps::protobuf-c deps::z)
 # libiberty, the demangler, has an xmalloc too. It must follow Hearth's on the link line.
 hearth_library(support deps::md deps::xxhash deps::iberty Threads::Threads m)
 hearth_library(perf hearth-support hearth-pprof deps::zstd)
-hearth_library(binary hearth-support deps::dw deps::elf deps::Zydis deps::zstd deps::z)
+hearth_library(binary hearth-support deps::dw deps::elf deps::Zydis deps::zstd deps::z deps::deflate)
 hearth_library(execution hearth-binary)
 hearth_library(tally hearth-perf hearth-execution)
 hearth_library(profile hearth-support deps::z)

@@ -45,6 +45,7 @@ struct error *binary_open(const char *path, const struct binary_options *options
     binary->debug_info = debug_info_new();
     binary->units = unit_table_new();
     binary->functions = function_table_new();
+    binary->threads = options ? options->threads : 0;
     binary->ignore_probes = options && options->ignore_probes;
     binary->addresses_only = options && options->addresses_only;
     binary->dwarf_functions_only = options && options->dwarf_functions_only;

@@ -25,6 +25,7 @@ struct binary_options {
     const char *debug_binary;  // where the DWARF is; null to search the usual places
     const char *sysroot;       // searched before the host's root, or null
     const char *package;       // of split DWARF; null to look for BINARY.dwp
+    unsigned threads;          // for work on all of its DWARF; 0 to suit the machine
     bool ignore_probes;        // behave as if it had no pseudo-probes
     bool addresses_only;       // no source will be asked for, so line tables need not exist
     bool dwarf_functions_only; // even with probes, take no function from the symbol table

@@ -5,13 +5,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <sys/stat.h>
-#include <zstd.h>
-
-// Older copies of elf.h lack ELFCOMPRESS_ZSTD.
-enum { COMPRESSED_WITH_ZSTD = 2 };
-
-// Debug sections shrink about fivefold, so a header that claims more than this is damaged.
-enum { MOST_EXPANSION = 4096 };
 
 struct text elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_t size) {
     struct text rest = text_skip(file->bytes, offset);
@@ -84,15 +77,15 @@ void elf_file_close(struct elf_file *file) {
     free(file);
 }
 
-// Before ELF had a flag for it, GNU tools renamed a compressed .debug_info to .zdebug_info.
-static bool has_compressed_name(const struct section *section) {
+bool section_has_compressed_name(const struct section *section) {
     return text_starts_with(text_from(section->name), ".zdebug_");
 }
 
 const struct section *elf_file_section(const struct elf_file *file, const char *name) {
     VECTOR_FOR_EACH (section, &file->sections)
         if (strcmp(section->name, name) == 0 ||
-            (has_compressed_name(section) && strcmp(section->name + strlen(".z"), name + 1) == 0))
+            (section_has_compressed_name(section) &&
+             strcmp(section->name + strlen(".z"), name + 1) == 0))
             return section;
     return NULL;
 }
@@ -100,43 +93,6 @@ const struct section *elf_file_section(const struct elf_file *file, const char *
 struct text elf_file_contents(const struct elf_file *file, const char *name) {
     const struct section *section = elf_file_section(file, name);
     return section ? section->contents : text_from("");
-}
-
-// libelf learnt zstd in 0.189. This leaves the section as a later elf_compress would.
-static bool expand_zstd(Elf *elf, Elf_Scn *scn, size_t size, struct section *section) {
-    struct text packed = text_skip(section->contents, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
-    section->expanded = xmalloc(size + 1);
-    Elf_Data *data = elf_getdata(scn, NULL);
-    GElf_Shdr header;
-    if (!data || !gelf_getshdr(scn, &header) ||
-        ZSTD_decompress(section->expanded, size, packed.data, packed.size) != size)
-        return false;
-    data->d_buf = section->expanded;
-    data->d_size = size;
-    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-    return gelf_update_shdr(scn, &header);
-}
-
-static bool expand_section(Elf *elf, Elf_Scn *scn, struct section *section) {
-    if (has_compressed_name(section))
-        return elf_compress_gnu(scn, 0, 0) > 0;
-    GElf_Chdr header;
-    if (!gelf_getchdr(scn, &header) || header.ch_size / MOST_EXPANSION > section->contents.size)
-        return false;
-    if (header.ch_type == COMPRESSED_WITH_ZSTD)
-        return expand_zstd(elf, scn, header.ch_size, section);
-    return elf_compress(scn, 0, 0) > 0;
-}
-
-void elf_file_expand(struct elf_file *file) {
-    VECTOR_FOR_EACH (section, &file->sections) {
-        bool is_debug = text_starts_with(text_from(section->name), ".debug_");
-        if (!(is_debug && section->flags & SHF_COMPRESSED) && !has_compressed_name(section))
-            continue;
-        Elf_Scn *scn = elf_getscn(file->elf, section - file->sections.items);
-        Elf_Data *data = expand_section(file->elf, scn, section) ? elf_getdata(scn, NULL) : NULL;
-        section->contents = data ? (struct text){data->d_buf, data->d_size} : text_from("");
-    }
 }
 
 // A library may have an interpreter, as libc does, and a static PIE has none.

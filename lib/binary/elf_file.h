@@ -14,8 +14,11 @@ struct section {
     uint32_t type;        // SHT_*
     uint32_t link;        // the index of a related section
     struct text contents; // empty if the file holds none
-    char *expanded;       // owns `contents` once they are decompressed from zstd
+    char *expanded;       // owns `contents` once they are decompressed
 };
+
+// Before ELF had a flag for it, GNU tools renamed a compressed .debug_info to .zdebug_info.
+bool section_has_compressed_name(const struct section *section);
 
 struct elf_file {
     char *path;
@@ -47,4 +50,4 @@ struct text elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_
 
 // Decompresses the debug sections, for libdw and for `contents`. One that is damaged becomes empty.
 // Not thread-safe.
-void elf_file_expand(struct elf_file *file);
+void elf_file_expand(struct elf_file *file, unsigned threads);

@@ -10,6 +10,7 @@ struct binary {
     struct elf_file *file;
     char *sysroot; // empty for none
     char *package; // or null
+    unsigned threads;
     bool ignore_probes, addresses_only, dwarf_functions_only;
     struct binary_quirks quirks;
 

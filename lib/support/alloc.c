@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 void *require_memory(void *memory) {
     if (memory)
@@ -17,6 +20,14 @@ void *xmalloc(size_t size) {
 
 void *xcalloc(size_t count, size_t size) {
     return require_memory(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xcalloc_huge(size_t count, size_t size) {
+    char *memory = xcalloc(count, size);
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (count * size >= skipped + HUGE_PAGE)
+        madvise(memory + skipped, align_down(count * size - skipped, HUGE_PAGE), MADV_HUGEPAGE);
+    return memory;
 }
 
 void *xrealloc(void *memory, size_t size) {

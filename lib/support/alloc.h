@@ -10,6 +10,8 @@ void *require_memory(void *memory);
 
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
+// For memory that is used all over, where small pages would each fault, and then miss the TLB.
+void *xcalloc_huge(size_t count, size_t size);
 void *xrealloc(void *memory, size_t size); // for libiberty, which would bring its own xmalloc
 void *xreallocarray(void *memory, size_t count, size_t size);
 char *xstrdup(const char *text);

@@ -47,10 +47,10 @@ static struct elf_file *expanded_debug_file(struct binary *binary) {
     struct debug_info *info = binary->debug_info;
     struct elf_file *file = binary_debug_file(binary);
     if (once_begin(&info->expanded)) {
-        elf_file_expand(file);
+        elf_file_expand(file, binary->threads);
         info->shared_file = binary_open_shared_debug_file(binary);
         if (info->shared_file)
-            elf_file_expand(info->shared_file);
+            elf_file_expand(info->shared_file, binary->threads);
         once_end(&info->expanded);
     }
     return file;

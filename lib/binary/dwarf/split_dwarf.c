@@ -32,7 +32,7 @@ static struct elf_file *open_expanded(const char *path) {
     struct elf_file *file = NULL;
     error_free(elf_file_open(path, &file));
     if (file)
-        elf_file_expand(file);
+        elf_file_expand(file, 1);
     return file;
 }
 

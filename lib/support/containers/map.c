@@ -1,17 +1,6 @@
 #include "support/containers/map.h"
 
-#include <sys/mman.h>
-
-enum { FIRST_CAPACITY = 8, HUGE_PAGE = 2 << 20 };
-
-// Look-ups land anywhere in a table, so on small pages nearly each would miss the TLB.
-static char *allocate_entries(size_t capacity, size_t entry_size) {
-    char *entries = xcalloc(capacity, entry_size);
-    size_t size = capacity * entry_size, skipped = -(uintptr_t)entries % HUGE_PAGE;
-    if (size >= skipped + HUGE_PAGE)
-        madvise(entries + skipped, align_down(size - skipped, HUGE_PAGE), MADV_HUGEPAGE);
-    return entries;
-}
+enum { FIRST_CAPACITY = 8 };
 
 static uint64_t entry_hash(const char *entry) {
     uint64_t hash;
@@ -21,7 +10,7 @@ static uint64_t entry_hash(const char *entry) {
 
 void *map_grow(void *entries, size_t *capacity, size_t entry_size) {
     size_t grown_capacity = *capacity ? *capacity * 2 : FIRST_CAPACITY;
-    char *grown = allocate_entries(grown_capacity, entry_size);
+    char *grown = xcalloc_huge(grown_capacity, entry_size);
     for (size_t i = 0; i < *capacity; i++) {
         const char *entry = (const char *)entries + i * entry_size;
         if (!entry_hash(entry))

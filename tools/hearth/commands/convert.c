@@ -298,6 +298,7 @@ static int run(struct arguments *arguments) {
     job.tally.binary_count = job.binaries.count;
     job.tally.pids = job.pids.items;
     job.tally.pid_count = job.pids.count;
+    job.tally.binary_options.threads = job.tally.threads;
     job.tally.libraries_too = job.output_dir;
     job.tally.warnings = &job.warnings;
     int status = diagnose(convert(&job));
