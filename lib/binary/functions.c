@@ -150,14 +150,20 @@ static bool add_piece(struct function *function, const struct function_range *pi
     return true;
 }
 
-static void gather_by_symbols(struct binary *binary, struct function *function) {
-    const struct function_table *table = binary->functions;
-    uint64_t hash = stem_hash(function->name);
+void binary_likely_pieces(struct binary *binary, const char *name, struct addresses *starts) {
+    const struct function_table *table = binary_functions(binary);
+    uint64_t hash = stem_hash(name);
     for (size_t i = VECTOR_BISECT(stem, &table->stems, stem->hash < hash);
-         i < table->stems.count && table->stems.items[i].hash == hash; i++) {
-        uint64_t address = table->stems.items[i].symbol->address;
-        add_piece(function, binary_function_range_at(binary, address));
-        function->is_from_symbols |= add_piece(function, symbol_piece_at(binary, address));
+         i < table->stems.count && table->stems.items[i].hash == hash; i++)
+        VECTOR_PUSH(starts, table->stems.items[i].symbol->address);
+}
+
+static void gather_by_symbols(struct binary *binary, struct function *function) {
+    SCOPED(vector_deinit) struct addresses starts = {0};
+    binary_likely_pieces(binary, function->name, &starts);
+    VECTOR_FOR_EACH (start, &starts) {
+        add_piece(function, binary_function_range_at(binary, *start));
+        function->is_from_symbols |= add_piece(function, symbol_piece_at(binary, *start));
     }
 }
 
@@ -165,7 +171,7 @@ static void gather_from_all_units(struct binary *binary, struct function *functi
     struct function_table *table = binary->functions;
     if (!table->all_ranges.count) {
         SCOPED(vector_deinit) struct function_ranges all = {0};
-        binary_all_function_ranges(binary, 1, &all);
+        binary_all_function_ranges(binary, binary->threads, &all);
         VECTOR_FOR_EACH (range, &all) {
             struct function_ranges *named =
                 range_index_slot(&table->all_ranges, text_from((*range)->name));

@@ -4,6 +4,8 @@
 
 #include "binary/binary.h"
 
+DEFINE_VECTOR(addresses, uint64_t);
+
 // One piece of a function's code, [start, end). Pieces of equal name are one function.
 struct function_range {
     uint64_t start, end;
@@ -38,6 +40,9 @@ struct function {
 struct function_range binary_piece_at(struct binary *binary, uint64_t address);
 
 const struct function *binary_function_at(struct binary *binary, uint64_t address);
+
+// Appends where pieces of the function or symbol `name` may start, without reading any DWARF.
+void binary_likely_pieces(struct binary *binary, const char *name, struct addresses *starts);
 
 // The function that a branch to `address` enters, or null. A cold part is not entered.
 const struct function *binary_function_entered_at(struct binary *binary, uint64_t address);

@@ -123,7 +123,7 @@ static bool read_header(struct line_table *table, struct binary *binary, struct 
 
 enum step { STEP_NOTHING, STEP_ROW, STEP_END_OF_SEQUENCE, STEP_END_OF_TABLE };
 
-static enum step run_extended(struct cursor *program, struct line_row *row) {
+static ALWAYS_INLINE enum step run_extended(struct cursor *program, struct line_row *row) {
     struct cursor operands = cursor_slice(program, cursor_uleb(program));
     switch (cursor_u8(&operands)) {
     case DW_LNE_end_sequence:
@@ -138,8 +138,8 @@ static enum step run_extended(struct cursor *program, struct line_row *row) {
     return STEP_NOTHING;
 }
 
-static enum step run_opcode(const struct line_table *table, struct cursor *program,
-                            struct line_row *row) {
+static ALWAYS_INLINE enum step run_opcode(const struct line_table *table, struct cursor *program,
+                                          struct line_row *row) {
     uint8_t opcode = cursor_u8(program);
     if (opcode >= table->opcode_base) {
         unsigned special = opcode - table->opcode_base;
@@ -174,9 +174,9 @@ static enum step run_opcode(const struct line_table *table, struct cursor *progr
     return STEP_NOTHING;
 }
 
-// Turns `row` into the one after it.
-static enum step next_row(const struct line_table *table, struct cursor *program,
-                          struct line_row *row) {
+// Turns `row` into the one after it. Inline with all its parts, so that both stay in registers.
+static ALWAYS_INLINE enum step next_row(const struct line_table *table, struct cursor *program,
+                                        struct line_row *row) {
     row->discriminator = 0;
     while (cursor_left(program)) {
         enum step step = run_opcode(table, program, row);
@@ -187,8 +187,8 @@ static enum step next_row(const struct line_table *table, struct cursor *program
 }
 
 // Adds the runs of the next sequence, unless the linker discarded its code.
-static bool index_sequence(struct line_table *table, struct cursor *program, size_t sequence,
-                           uint64_t lowest) {
+static ALWAYS_INLINE bool index_sequence(struct line_table *table, struct cursor *program,
+                                         size_t sequence, uint64_t lowest) {
     size_t first = table->runs.count;
     struct line_row row = {.file = 1, .line = 1};
     enum step step;

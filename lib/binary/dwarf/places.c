@@ -37,24 +37,37 @@ static const char *declared_file(struct unit *unit, Dwarf_Die *die) {
     return attribute.cu == die->cu ? unit_path(unit, file) : die_declared_file(die);
 }
 
+// What all the copies of a function have in common. A template may be inlined thousands of times.
+static const struct source_scope *origin_of(struct unit *unit, Dwarf_Die *die) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin;
+    bool is_copy = dwarf_tag(die) == DW_TAG_inlined_subroutine &&
+                   dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin);
+    struct source_scope *scope =
+        origin_cache_slot(&unit->origins, (uintptr_t)(is_copy ? origin.addr : die->addr));
+    if (!scope->file) {
+        int line = 0;
+        dwarf_decl_line(die, &line);
+        *scope = (struct source_scope){.function = unit_function_name(unit, die),
+                                       .file = declared_file(unit, die),
+                                       .line = line,
+                                       .encoding = unit->encoding};
+    }
+    return scope;
+}
+
 const struct source_scope *unit_add_scope(struct unit *unit, Dwarf_Die *die,
                                           const struct source_scope *caller) {
-    const char *name = unit_function_name(unit, die);
-    if (!name)
+    const struct source_scope *origin = origin_of(unit, die);
+    if (!origin->function)
         return caller;
-    int line = 0;
-    dwarf_decl_line(die, &line);
     struct source_scope *scope = ARENA_NEW(&unit->arena, struct source_scope);
-    *scope = (struct source_scope){
-        .function = name,
-        .file = declared_file(unit, die),
-        .line = line,
-        .depth = caller ? caller->depth + 1 : 1,
-        .encoding = unit->encoding,
-        .caller = caller,
-        .call = {unit_path(unit, die_constant(die, DW_AT_call_file)),
-                 die_constant(die, DW_AT_call_line), die_constant(die, AT_GNU_DISCRIMINATOR)},
-    };
+    *scope = *origin;
+    scope->depth = caller ? caller->depth + 1 : 1;
+    scope->caller = caller;
+    scope->call = (struct source_position){unit_path(unit, die_constant(die, DW_AT_call_file)),
+                                           die_constant(die, DW_AT_call_line),
+                                           die_constant(die, AT_GNU_DISCRIMINATOR)};
     return scope;
 }
 
@@ -86,21 +99,20 @@ static const struct source_scope *add_inlined_ranges(struct placer *placer, Dwar
     return scope;
 }
 
-static void add_inlined_subroutines(struct placer *placer, Dwarf_Die *parent,
-                                    const struct source_scope *caller, unsigned depth) {
-    if (depth == DIE_MOST_DEPTH)
-        return;
-    DIE_FOR_EACH_CHILD (die, parent) {
-        int tag = dwarf_tag(die);
-        if (tag == DW_TAG_inlined_subroutine) {
+static void add_inlined_subroutines(struct placer *placer, Dwarf_Die *function,
+                                    const struct source_scope *body) {
+    const struct source_scope *scopes[DIE_MOST_DEPTH + 1]; // of the entries around this one
+    scopes[0] = body;
+    struct entry_walk walk = entry_walk_below(function, &placer->unit->abbreviations);
+    while (entry_walk_next(&walk)) {
+        const struct source_scope *caller = scopes[walk.depth] = scopes[walk.depth - 1];
+        if (walk.tag == DW_TAG_inlined_subroutine) {
             // GCC may give a call code that the call around it does not claim.
-            const struct source_scope *scope = add_inlined_ranges(placer, die, caller);
-            add_inlined_subroutines(
-                placer, die, scope ? scope : unit_add_scope(placer->unit, die, caller), depth + 1);
-        } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
-                   tag == DW_TAG_catch_block) {
-            add_inlined_subroutines(placer, die, caller, depth + 1);
+            const struct source_scope *scope = add_inlined_ranges(placer, &walk.die, caller);
+            scopes[walk.depth] = scope ? scope : unit_add_scope(placer->unit, &walk.die, caller);
         }
+        walk.enters = walk.tag == DW_TAG_inlined_subroutine || walk.tag == DW_TAG_lexical_block ||
+                      walk.tag == DW_TAG_try_block || walk.tag == DW_TAG_catch_block;
     }
 }
 
@@ -150,7 +162,7 @@ static void place_function(struct binary *binary, struct unit *unit,
     const struct source_scope *body = unit_add_scope(unit, die, NULL);
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.start, body});
     VECTOR_PUSH(&placer.spans, (struct span){placer.range.end, NULL});
-    add_inlined_subroutines(&placer, die, body, 0);
+    add_inlined_subroutines(&placer, die, body);
 
     SCOPED(vector_deinit) struct line_rows rows = {0};
     line_table_rows(&unit->lines, placer.range.start, placer.range.end, &rows);

@@ -28,7 +28,9 @@ static void unit_deinit(struct unit *unit) {
     VECTOR_FOR_EACH (function, &unit->functions)
         vector_deinit(&function->places);
     vector_deinit(&unit->functions);
+    abbreviations_deinit(&unit->abbreviations);
     line_table_deinit(&unit->lines);
+    origin_cache_deinit(&unit->origins);
     stack_cache_deinit(&unit->stacks);
     arena_deinit(&unit->arena);
 }
@@ -165,14 +167,13 @@ static void add_function(const struct binary *binary, struct unit *unit, Dwarf_D
     }
 }
 
-static void find_functions(const struct binary *binary, struct unit *unit, Dwarf_Die *parent,
-                           bool everywhere, unsigned depth) {
-    DIE_FOR_EACH_CHILD (die, parent) {
-        int tag = dwarf_tag(die);
-        if (tag == DW_TAG_subprogram && die_has_code(die))
-            add_function(binary, unit, die);
-        if ((everywhere || tag == DW_TAG_namespace) && depth < DIE_MOST_DEPTH)
-            find_functions(binary, unit, die, everywhere, depth + 1);
+static void find_functions(const struct binary *binary, struct unit *unit, Dwarf_Die *root,
+                           bool everywhere) {
+    struct entry_walk walk = entry_walk_below(root, &unit->abbreviations);
+    while (entry_walk_next(&walk)) {
+        if (walk.tag == DW_TAG_subprogram && walk.has_code)
+            add_function(binary, unit, &walk.die);
+        walk.enters = everywhere || walk.tag == DW_TAG_namespace;
     }
 }
 
@@ -186,8 +187,8 @@ static void list_functions(const struct binary *binary, struct unit *unit, Dwarf
                            bool everywhere) {
     unit->functions.count = 0;
     if (binary->quirks.keep_skeleton_copies && root->addr != unit->die.addr)
-        find_functions(binary, unit, &unit->die, false, 0);
-    find_functions(binary, unit, root, everywhere, 0);
+        find_functions(binary, unit, &unit->die, false);
+    find_functions(binary, unit, root, everywhere);
     VECTOR_SORT(&unit->functions, function_compare);
 }
 

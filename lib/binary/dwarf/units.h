@@ -1,7 +1,7 @@
 // The compilation units that have code, and the functions in each. Private to this folder.
 #pragma once
 
-#include "binary/dwarf/debug_info.h"
+#include "binary/dwarf/entry_walk.h"
 #include "binary/dwarf/lines.h"
 #include "binary/functions.h"
 #include "binary/once.h"
@@ -15,6 +15,7 @@ struct unit_function {
     VECTOR(struct source_place) places; // by address, the last one marking the end
 };
 
+DEFINE_MAP(origin_cache, uint64_t, struct source_scope, hash_u64, u64_equal);
 DEFINE_MAP(stack_cache, uint64_t, struct inline_stack, hash_u64, u64_equal);
 
 struct unit {
@@ -28,8 +29,10 @@ struct unit {
     Dwarf_Die die;
     bool has_lines, joins_coroutines;
     enum discriminator_encoding encoding;
+    struct abbreviations abbreviations;
     struct line_table lines;
-    struct stack_cache stacks; // by the address of a place
+    struct origin_cache origins; // by the address of a function's entry
+    struct stack_cache stacks;   // by the address of a place
     struct arena arena;
 };
 

@@ -3,8 +3,6 @@
 
 #include "generate/code/generator.h"
 
-DEFINE_VECTOR(addresses, uint64_t);
-
 // These append the calls that were inlined down to `scope`, and then its own frame, at `at`.
 void frames_add_source(struct frames *frames, struct generator *generator,
                        const struct source_scope *scope, struct location at);

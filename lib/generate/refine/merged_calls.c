@@ -54,7 +54,7 @@ static uint64_t estimate_calls(const struct samples *samples) {
     return 0;
 }
 
-// Where every real_call has some of a piece, they all get more.
+// Where every real call has some of a piece, they all get more.
 static double share_of(const struct real_calls *real_calls, const struct real_call *real_call) {
     double lacking = 0, all = 0;
     VECTOR_FOR_EACH (other, real_calls) {

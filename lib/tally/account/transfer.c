@@ -197,7 +197,7 @@ static void transfer_contexts(const struct transfer *transfer) {
     }
 }
 
-// Series that describe the code module_use one unit. A data event's period counts other things.
+// Series that describe the code share one unit. A data event's period counts other things.
 static uint64_t mean_period(const struct reading *reading, size_t index) {
     uint64_t weight = 0, samples = 0;
     for (size_t i = 0; i < reading->series.count; i++)
