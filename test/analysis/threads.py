@@ -8,7 +8,7 @@ from placement import run
 from recording import BRANCH_STACK, RAW, Event, Recording, burst
 
 READ, WRITE, ATOMIC = 1, 2, 4
-STATIC, ON_HEAP, HEAP = 2, 3, 0x7e0000001000
+STATIC, ON_HEAP, HEAP, LIBRARY = 2, 3, 0x7e0000001000, 0x7f0000001000
 
 app = build("app", "-O2", source=os.path.join(os.path.dirname(os.path.abspath(__file__)), "Inputs",
                                               "threads.c"))
@@ -67,8 +67,40 @@ facts = profile("locked", "locked", "locked")
 same(facts["cycles"], [])
 assert "2 under a lock" in facts["totals"]["cycles_note"], facts["totals"]
 
+
+def with_library_lock(*threads):
+    """A thread is a list of bursts. In those, ( and ) call the library, with a lock's number."""
+    recording = Recording(Event("cpu-clock", BRANCH_STACK | RAW))
+    process = recording.load(app)
+    slots = dict(re.findall(r"(\w+) \w+ +pthread_rwlock_(\w+)",
+                            run("llvm-objdump", "-R", "app").stdout))
+    slots = {name: process.bias + int(slot, 16) for slot, name in slots.items()}
+
+    def steps(word):
+        if word[0] not in "()":
+            return accesses(process, word, 0)
+        slot = slots["wrlock" if word[0] == "(" else "unlock"]
+        change = (LIBRARY + 9, HEAP + 64 * int(word[1]), 4, READ | WRITE | ATOMIC, ON_HEAP)
+        return [(process.at("lock_and_unlock"), slot, 8, READ, STATIC), change,
+                (LIBRARY, *change[1:])]  # under contention, taking it is several changes
+
+    for tid, bursts in [*enumerate(threads, 101)] * 20:
+        for words in bursts:
+            recording.time += 10 ** 6
+            process.call("main", tid=tid,
+                         raw=burst(*(step for word in words.split() for step in steps(word))))
+    hearth("convert", recording.write("perf.data"), "-o", "app.prof")
+    return {cycle["name"] for cycle in show("app.prof")["cycles"]}
+
+
+same(with_library_lock(["(1 WxWy )1"], ["(1 RyRx )1"]), set())
+same(with_library_lock(["(1 WxWy", *["WxWy"] * 9], ["RyRx )1", *["RyRx"] * 9]), set())  # held long
+same(with_library_lock(["(1 WxWy )1"], ["RyRx"]), {"mp"})
+same(with_library_lock(["(1 WxWy )1"], ["(1 )1 RyRx"]), {"mp"})
+same(with_library_lock(["(1 WxWy )1"], ["(2 RyRx )2"]), {"mp"})
+
 cycle, = profile("WxWy", "RyRx")["cycles"]
-same((cycle["objects"], cycle["locations"]), (["x", "y"], ["threads.c:10", "threads.c:18"]))
+same((cycle["objects"], cycle["locations"]), (["x", "y"], ["threads.c:11", "threads.c:19"]))
 assert "a pattern, not a bug" in hearth("show", "app.prof", "--view", "cycles")[0]
 
 
@@ -84,6 +116,6 @@ same(sharing(("count_left", HEAP), ("count_right", HEAP + 64)), [])
 same(sharing(("count_left", HEAP), ("count_right", HEAP), in_turn=False), [])  # memory used again
 same(sharing(("count_left", HEAP), ("count_right", HEAP)), [("counters", "false_within", True)])
 text = hearth("show", "app.prof", "--view", "sharing")[0]
-for words in ("updates counters.left at threads.c:31", "updates counters.right at threads.c:32",
+for words in ("updates counters.left at threads.c:32", "updates counters.right at threads.c:33",
               "Declare counters.right with alignas(64)", " 101 ", " 102 "):
     assert words in text, text

@@ -16,8 +16,9 @@ bool binary_has_fence_within(struct binary *binary, uint64_t first, uint64_t las
     return false;
 }
 
-bool binary_may_take_lock_at(struct binary *binary, uint64_t address) {
+enum exchange binary_exchange_at(struct binary *binary, uint64_t address) {
     ZydisMnemonic mnemonic = mnemonic_at(binary, address);
-    return mnemonic == ZYDIS_MNEMONIC_XCHG || mnemonic == ZYDIS_MNEMONIC_CMPXCHG ||
-           mnemonic == ZYDIS_MNEMONIC_BTS;
+    if (mnemonic == ZYDIS_MNEMONIC_CMPXCHG || mnemonic == ZYDIS_MNEMONIC_BTS)
+        return EXCHANGE_IF_FREE;
+    return mnemonic == ZYDIS_MNEMONIC_XCHG ? EXCHANGE_PLAIN : EXCHANGE_NONE;
 }

@@ -7,4 +7,6 @@
 bool binary_has_fence_within(struct binary *binary, uint64_t first, uint64_t last);
 
 // A lock is taken by an exchange. Counters, and so barriers, add instead.
-bool binary_may_take_lock_at(struct binary *binary, uint64_t address);
+enum exchange { EXCHANGE_NONE, EXCHANGE_PLAIN, EXCHANGE_IF_FREE };
+
+enum exchange binary_exchange_at(struct binary *binary, uint64_t address);

@@ -1,25 +1,27 @@
 // Finds in what order each thread uses the locations that threads share, and what lies between.
 //
-// Locations that are only used under one lock cannot show a weak order, and are set apart. The
-// recording has no values, so a lock is known by its use: a locked exchange takes it, and another
-// instruction of the same thread then writes it.
+// Locations that are only used under one lock cannot show a weak order, and are set apart. A trace
+// may lie wholly inside a critical section, so an instruction that is mostly seen in one is taken to
+// be there always.
 #include "binary/machine/ordering.h"
 #include "binary/types/paths.h"
+#include "generate/data/locks.h"
 #include "generate/data/typed.h"
 
-enum {
-    RECENT_EVENTS = 8,
-    GUARDED_PERCENT = 70, // a trace may start or end inside a critical section
-};
+#include <inttypes.h>
+
+enum { RECENT_EVENTS = 8, GUARDED_PERCENT = 90 };
 
 struct location_use {
     uint32_t thread;
     bool has_several_threads, is_written, is_lock, is_guarded;
     uint64_t accesses;
+    uint64_t presumed; // of those, to be under a lock that was not seen
 };
 
+// A location, and a lock that was held or an instruction that used it with none.
 struct guard {
-    uint64_t location, lock;
+    uint64_t location, by;
 };
 
 // An access, reduced to what tells events apart. Only those of the binary's own code are events.
@@ -45,14 +47,20 @@ struct orderer {
     struct binary *binary;
     const struct traces *traces;
     struct location_uses uses;
-    struct guard_counts guards;
+    struct imports imports;
+    struct guard_counts guards, unguarded;
+    struct u64_map inside, outside; // of critical sections, by instruction
     struct order_counts orders;
     struct range_fences fences; // 1 + whether the range has one
 };
 
 static void orderer_deinit(struct orderer *orderer) {
     location_uses_deinit(&orderer->uses);
+    imports_deinit(&orderer->imports);
     guard_counts_deinit(&orderer->guards);
+    guard_counts_deinit(&orderer->unguarded);
+    u64_map_deinit(&orderer->inside);
+    u64_map_deinit(&orderer->outside);
     order_counts_deinit(&orderer->orders);
     range_fences_deinit(&orderer->fences);
 }
@@ -78,31 +86,42 @@ static struct location_use *shared_use(struct orderer *orderer,
 
 static void note_guards(struct orderer *orderer, const struct trace *trace) {
     struct traced_accesses accesses = trace_accesses(orderer->traces, trace);
-    SCOPED(u64_map_deinit) struct u64_map taken = {0}; // a lock -> 1 + the access that took it
-    VECTOR_FOR_EACH (access, &accesses) {
-        uint64_t *since =
-            access->kind & ACCESS_WRITE ? u64_map_find(&taken, access->address) : NULL;
-        if (since && *since && accesses.items[*since - 1].ip != access->ip) {
-            for (const struct traced_access *inside = accesses.items + *since; inside != access;
-                 inside++)
-                if (shared_use(orderer, inside) && inside->address != access->address)
-                    ++*guard_counts_slot(&orderer->guards,
-                                         (struct guard){inside->address, access->address});
-            *since = 0;
-        } else if (access->kind & ACCESS_ATOMIC &&
-                   (!access->is_own || binary_may_take_lock_at(orderer->binary, access->ip))) {
-            *u64_map_slot(&taken, access->address) = access - accesses.items + 1;
+    SCOPED(vector_deinit) struct critical_sections sections =
+        critical_sections_of(orderer->binary, &orderer->imports, accesses);
+    SCOPED(freep) bool *is_inside = xcalloc(accesses.count, sizeof(*is_inside));
+    VECTOR_FOR_EACH (section, &sections) {
+        for (size_t i = section->first; i < section->end; i++) {
+            struct guard guard = {accesses.items[i].address, section->lock};
+            is_inside[i] = true;
+            if (guard.location != guard.by && shared_use(orderer, &accesses.items[i]))
+                ++*guard_counts_slot(&orderer->guards, guard);
         }
+    }
+    for (size_t i = 0; i < accesses.count; i++) {
+        const struct traced_access *access = &accesses.items[i];
+        if (!shared_use(orderer, access))
+            continue;
+        if (sections.count)
+            ++*u64_map_slot(is_inside[i] ? &orderer->inside : &orderer->outside, access->ip);
+        if (!is_inside[i])
+            ++*guard_counts_slot(&orderer->unguarded, (struct guard){access->address, access->ip});
     }
 }
 
 static void settle_guards(struct orderer *orderer) {
+    MAP_FOR_EACH (entry, &orderer->unguarded) {
+        struct location_use *use = location_uses_slot(&orderer->uses, entry->key.location);
+        if (*u64_map_slot(&orderer->inside, entry->key.by) >
+            *u64_map_slot(&orderer->outside, entry->key.by))
+            use->presumed += entry->value;
+        use->is_guarded = use->presumed * 100 >= use->accesses * GUARDED_PERCENT;
+    }
     MAP_FOR_EACH (guard, &orderer->guards) {
         struct location_use *use = location_uses_slot(&orderer->uses, guard->key.location);
-        if (guard->value * 100 < use->accesses * GUARDED_PERCENT)
+        if ((guard->value + use->presumed) * 100 < use->accesses * GUARDED_PERCENT)
             continue;
         use->is_guarded = true;
-        location_uses_slot(&orderer->uses, guard->key.lock)->is_lock = true;
+        location_uses_slot(&orderer->uses, guard->key.by)->is_lock = true;
     }
 }
 
@@ -206,8 +225,11 @@ static struct name name_location(struct typer *typer, struct event event) {
     } else {
         buffer_put_string(&name, place.type ? place.type->name : "unknown");
     }
+    size_t bare = name.count;
     if (place.type)
         type_put_path(&typer->pointers.types, place, event.size, &name);
+    if (name.count == bare && place.offset) // the path leaves out a library's private members
+        buffer_printf(&name, "+%" PRIu64, place.offset);
     return names_intern_text(&typer->profile->names, buffer_text(&name));
 }
 
@@ -220,9 +242,19 @@ static struct shared_event describe_event(struct typer *typer, struct event even
                                  event.is_write};
 }
 
+// The turns of an unrolled loop have no branch between them, but the source still starts again.
+static bool goes_back(struct binary *binary, const struct order *order) {
+    if (!order->second.ip)
+        return false;
+    struct source_frame first = accessing_frame(binary, order->first.ip, true);
+    struct source_frame second = accessing_frame(binary, order->second.ip, true);
+    return second.line && second.line < first.line && strcmp(first.function, second.function) == 0;
+}
+
 static void add_process(struct typer *typer, struct process_traces process) {
     SCOPED(orderer_deinit) struct orderer orderer = {typer, typer->execution->binary,
                                                      .traces = &typer->execution->data.traces};
+    orderer.imports = binary_imports(orderer.binary);
     VECTOR_FOR_EACH (trace, &process)
         note_uses(&orderer, trace);
     VECTOR_FOR_EACH (trace, &process)
@@ -235,7 +267,7 @@ static void add_process(struct typer *typer, struct process_traces process) {
         const struct order *order = &entry->key;
         TABLE_ADD(&typer->profile->tables, orders, process.items->process, order->thread,
                   describe_event(typer, order->first), describe_event(typer, order->second),
-                  order->is_fenced, order->is_looped,
+                  order->is_fenced, order->is_looped || goes_back(orderer.binary, order),
                   location_uses_slot(&orderer.uses, order->first.address)->is_guarded,
                   entry->value);
     }

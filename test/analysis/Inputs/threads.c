@@ -1,4 +1,5 @@
 // Pieces of litmus tests and of other threaded programs, with no branches.
+#include <pthread.h>
 #include <stdatomic.h>
 
 volatile int x, y, z;
@@ -30,6 +31,8 @@ struct counters { long left, right; };
 
 void count_left(struct counters *counters) { counters->left++; }
 void count_right(struct counters *counters) { counters->right++; }
+
+void lock_and_unlock(pthread_rwlock_t *lock) { pthread_rwlock_wrlock(lock); pthread_rwlock_unlock(lock); }
 // clang-format on
 
 int main(void) {}
