@@ -17,6 +17,11 @@ for options in [], ["-g"], ["-flto=thin"], ["-Wl,--gc-sections"]:
     clang("app", *flags("app.prof"), *options, "main.c", "step.c")
     same(shares(), (1, 1))
 
+# Only one file has line tables, as when a library is built with its own flags.
+run("clang", "-O2", "-g", "-c", save("library.c", "void library(void) {}"))
+clang("app", *flags("app.prof"), "main.c", "step.c", "library.o")
+same(shares(), (1, 1))
+
 # The source still matches, but the flags did not reach one file.
 run("clang", "-O2", "-g", "-c", "step.c")
 clang("app", *flags("app.prof"), "-g", "main.c", "step.o")

@@ -17,6 +17,7 @@ DEFINE_BYTES_MAP(code_facts, struct code_fact, bool);
 struct code_index {
     struct code_facts facts;
     struct u64_map graphs; // by hash of the function and its checksum
+    struct u64_map ends;   // by function: the offset of its last line
     bool is_from_marks;    // which have no checksums
 };
 
@@ -58,6 +59,8 @@ static struct name add_line(struct indexer *indexer, const struct source_scope *
     };
     for (size_t i = 0; i < ARRAY_COUNT(facts); i++)
         code_facts_slot(&indexer->index->facts, facts[i]);
+    uint64_t *end = u64_map_slot(&indexer->index->ends, function.id);
+    *end = offset < FIRST_NEGATIVE_OFFSET ? max_u64(*end, offset) : *end;
     add_source(indexer, function, scope);
     return function;
 }
@@ -143,6 +146,7 @@ void code_index_free(struct code_index *index) {
         return;
     code_facts_deinit(&index->facts);
     u64_map_deinit(&index->graphs);
+    u64_map_deinit(&index->ends);
     free(index);
 }
 
@@ -154,4 +158,9 @@ bool code_index_has_graph(const struct code_index *index, struct name function, 
 bool code_index_has(const struct code_index *index, struct name function, uint32_t line,
                     struct name callee) {
     return code_facts_find(&index->facts, (struct code_fact){function, line, callee});
+}
+
+uint32_t code_index_last_line(const struct code_index *index, struct name function) {
+    const uint64_t *end = u64_map_find(&index->ends, function.id);
+    return end ? (uint32_t)*end : 0;
 }

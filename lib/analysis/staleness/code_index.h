@@ -26,3 +26,6 @@ bool code_index_has_graph(const struct code_index *index, struct name function, 
 // Whether `function` has code, or a call to `callee`, at this offset from its first line.
 bool code_index_has(const struct code_index *index, struct name function, uint32_t line,
                     struct name callee);
+
+// The highest such offset. 0 if it is not known, as with marks.
+uint32_t code_index_last_line(const struct code_index *index, struct name function);

@@ -1,6 +1,6 @@
 // A count matches if its function is there and its line has code. Most lines of a shifted function
 // have code too, so calls serve as anchors: after one that moved, nothing matches until one that
-// did not. With pseudo-probes, the checksum of the function decides.
+// did not. So does the function's last line. With pseudo-probes, the checksum of the function decides.
 #include "analysis/staleness/staleness.h"
 
 #include "analysis/notable.h"
@@ -31,6 +31,31 @@ static int compare_anchors(const void *left, const void *right) {
     return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(b->has_moved, a->has_moved);
 }
 
+// If a function ends on another line than it did, this finds the last place from which its lines
+// would all fit better if moved as far. A gap, such as a blank line or a brace, gives that away.
+static void add_shift(const struct code_index *code, struct anchors *anchors,
+                      const struct samples *samples) {
+    size_t count = VECTOR_BISECT(line, &samples->lines, line->at.line < FIRST_NEGATIVE_OFFSET);
+    size_t calls = VECTOR_BISECT(call, &samples->inlinees, call->at.line < FIRST_NEGATIVE_OFFSET);
+    uint32_t end = code_index_last_line(code, samples->name), best_line = 0;
+    if (!count || !end)
+        return;
+    uint32_t shift = end - max_u64(samples->lines.items[count - 1].at.line,
+                                   calls ? samples->inlinees.items[calls - 1].at.line : 0);
+    int gain = 0, best = 0;
+    for (size_t i = count; shift && i-- > 0;) {
+        uint32_t line = samples->lines.items[i].at.line;
+        if (i && samples->lines.items[i - 1].at.line == line)
+            continue;
+        gain += code_index_has(code, samples->name, line + shift, NO_CALLEE) -
+                code_index_has(code, samples->name, line, NO_CALLEE);
+        best_line = gain > best ? line : best_line;
+        best = gain > best ? gain : best;
+    }
+    if (best)
+        VECTOR_PUSH(anchors, (struct anchor){best_line, true});
+}
+
 // A line with several targets is an indirect call, which the binary cannot confirm.
 static struct anchors anchors_of(const struct code_index *code, const struct samples *samples) {
     struct anchors anchors = {0};
@@ -39,6 +64,7 @@ static struct anchors anchors_of(const struct code_index *code, const struct sam
             add_anchor(code, &anchors, samples->name, line->at.line, line->targets.items->name);
     VECTOR_FOR_EACH (inlinee, &samples->inlinees)
         add_anchor(code, &anchors, samples->name, inlinee->at.line, inlinee->samples->name);
+    add_shift(code, &anchors, samples);
     VECTOR_SORT(&anchors, compare_anchors);
     return anchors;
 }
@@ -133,23 +159,37 @@ static bool was_recorded(const struct profile *profile, struct binary *binary) {
     return false;
 }
 
+static double missing_counts(const struct profile_match *match) {
+    double sum = 0;
+    VECTOR_FOR_EACH (item, &match->stale)
+        sum += item->is_missing ? (double)item->count : 0;
+    return sum;
+}
+
 struct staleness staleness_of(const struct profile *profile, struct binary *binary,
                               const struct code_index *code, const struct object_index *objects) {
     SCOPED(code_index_freep) struct code_index *marks = code_index_of_marks(binary, profile);
     SCOPED(error_freep) struct error *no_lines = binary_check_convertible(binary);
     struct staleness staleness = {
         .is_recorded_build = was_recorded(profile, binary),
-        .code = match_code(profile, no_lines && marks ? marks : code),
+        .code = match_code(profile, code),
         .data = match_data(profile, objects, !no_lines),
         .has_marks = marks,
     };
-    double total = (double)staleness.code.total, matching = (double)staleness.code.matching;
-    staleness.is_stale = is_notable_share(total - matching, total);
-    if (marks) {
+    if (marks)
         staleness.applied = match_code(profile, marks);
-        staleness.is_partly_applied =
-            is_notable_share(matching - (double)staleness.applied.matching, total);
+    // A build without -g may still have the line tables of a library that was linked into it.
+    double total = (double)staleness.code.total;
+    if (marks && (no_lines || is_notable_share(missing_counts(&staleness.code) -
+                                                   missing_counts(&staleness.applied),
+                                               total))) {
+        vector_deinit(&staleness.code.stale);
+        staleness.code = match_code(profile, marks);
     }
+    double matching = (double)staleness.code.matching;
+    staleness.is_stale = is_notable_share(total - matching, total);
+    staleness.is_partly_applied =
+        marks && is_notable_share(matching - (double)staleness.applied.matching, total);
     return staleness;
 }
 
