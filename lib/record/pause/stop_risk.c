@@ -11,6 +11,9 @@
 // Time is counted in hundredths of a second, so fewer ticks than this say nothing.
 enum { TICKS_TO_WEIGH = 4 };
 
+// Those few ticks can all miss the kernel by chance, so one calm period does not clear a thread.
+enum { DOUBT_OF_BULK_DATA = 3, MOST_DOUBT = 12 };
+
 #define REMEMBERED_TIME (10 * (uint64_t)SECOND)
 
 // A terminal can wait for a least number of bytes, and other devices look for signals as they go.
@@ -88,7 +91,9 @@ static void weigh_kernel_time(struct behaviour *behaviour, pid_t pid, pid_t tid,
         .bytes = bytes,
         .transfers = transfers,
         .is_known = true,
-        .moves_bulk_data = 2 * kernel > user && !has_small_calls,
+        .doubt = 2 * kernel > user && !has_small_calls
+                     ? min_u64(behaviour->doubt + DOUBT_OF_BULK_DATA, MOST_DOUBT)
+                     : behaviour->doubt - (behaviour->doubt > 0),
         .waited_at = behaviour->waited_at,
     };
 }
@@ -119,7 +124,7 @@ static bool has_own_sandbox(pid_t tid) {
 }
 
 enum stop_risk stop_risk_of(const struct behaviour *behaviour, pid_t tid) {
-    if (behaviour->moves_bulk_data ||
+    if (behaviour->doubt ||
         (behaviour->waited_at && clock_now() - behaviour->waited_at < REMEMBERED_TIME))
         return RISK_BULK_DATA;
     if (has_own_sandbox(tid))

@@ -15,7 +15,7 @@
 struct behaviour {
     uint64_t user_ticks, kernel_ticks, bytes, transfers; // its totals, when last weighed
     bool is_known;
-    bool moves_bulk_data;
+    unsigned doubt;     // the calm periods that must pass before it is taken not to move bulk data
     uint64_t waited_at; // when it was last in a call that a stop would cut short
 };
 
