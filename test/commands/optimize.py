@@ -43,4 +43,7 @@ shell("rm app *.o")
 assert f"did not rebuild {os.path.abspath('app')}" in stopped("make", "./app")
 assert "ignored Hearth's flags" in stopped("clang -O2 main.c core.c -o app", "./app")
 assert "built without the profile" in stopped("clang -O2 -g main.c core.c -o app", "./app")
+assert "same as without the profile" in stopped("gcc -O2 -g main.c core.c -o app", "./app",
+                                                "--compiler=gcc")
+assert "put eval before" in stopped("$CC $CFLAGS main.c core.c -o app", "./app", "-o", "my profile")
 same(os.listdir("../scratch"), [])

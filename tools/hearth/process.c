@@ -31,6 +31,8 @@ static struct error *explain_failure(struct process_job job, int status, int log
         WIFSIGNALED(status)
             ? error_new("%s was ended by a signal: %s", job.title, strsignal(WTERMSIG(status)))
             : error_new("%s failed with status %d", job.title, WEXITSTATUS(status));
+    if (job.hint)
+        return error_hint(err, "%s", job.hint);
     return command ? error_hint(err, "make this command succeed: %s", command) : err;
 }
 

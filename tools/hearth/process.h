@@ -14,6 +14,7 @@ struct process_job {
     const char *const *arguments; // ended by null
     char *const *environment;     // or null for Hearth's own
     struct buffer *output;        // gets its standard output; if null, that goes with the errors
+    const char *hint;             // for a failure; null for the usual one
     bool shows_errors;            // at once, and even if it succeeds
     bool drops_output;            // so that writing it costs no time
 };

@@ -80,7 +80,7 @@ char *contest_describe(const struct contest_result *result, const char *subject,
     return xasprintf("%s is not clearly faster or slower: %.3f times as fast as %s (%s). %s",
                      subject, speedup->median, other, figures,
                      speedup->is_negligible ? "Any difference is below 1%."
-                                            : "A longer --time may settle it.");
+                                            : "More pairs, in a longer --time, may settle it.");
 }
 
 void contest_set_json(json_object *object, const struct contest_result *result) {

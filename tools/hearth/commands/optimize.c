@@ -64,13 +64,21 @@ static struct error *race(struct job *job, const char *old, const char *new,
     return TAKE(err);
 }
 
-// The plugin marks what it compiles. Without it, there is no telling.
+static struct error *check_changed(struct job *job) {
+    bool is_same;
+    TRY(project_has_code_of(&job->project, "plain", &is_same));
+    return is_same ? error_flags_ignored(job->project.binaries.items[0],
+                                         "its code is the same as without the profile")
+                   : NULL;
+}
+
+// The plugin marks what it compiles. Without it, only a build that ignores all flags shows.
 static struct error *check_applied(struct job *job) {
     SCOPED(freep) char *plugin = NULL, *script = NULL;
     struct flags flags = {.compiler = job->project.compiler};
     SCOPED(error_freep) struct error *absent = find_plugin(&flags, &plugin, &script);
     if (absent || flags.compiler.kind != COMPILER_CLANG)
-        return NULL;
+        return check_changed(job);
     double applied = 0, matching = 0;
     VECTOR_FOR_EACH (path, &job->project.binaries) {
         SCOPED(json_releasep) json_object *view = NULL;
@@ -164,6 +172,8 @@ static struct error *optimize(struct job *job) {
     struct project *project = &job->project;
     if (job->tries_second_round && project->compiler.kind != COMPILER_CLANG)
         return error_hint(error_new("a second round needs clang"), "leave out --second-round");
+    if (project->compiler.kind == COMPILER_RUSTC)
+        TRY(error_hint(rustc_check_path(job->profile), "give -o a path in another folder"));
     announce("Building for recording");
     TRY(project_build(project, "the build for recording", WORDS("flags", "--record")));
     announce("Recording");
@@ -181,7 +191,11 @@ static struct error *optimize(struct job *job) {
     if (job->has_tried_others)
         TRY(build_best(job));
     announce("Comparing with the plain build");
-    return race(job, "plain", "optimised", &job->gain);
+    TRY(race(job, "plain", "optimised", &job->gain));
+    if (job->gain.speedup.verdict != SPEED_SLOWER)
+        return NULL;
+    announce("Building plainly again");
+    return project_build(project, "the plain build", NULL);
 }
 
 static void print_outcome(struct job *job) {
@@ -203,10 +217,11 @@ static void print_outcome(struct job *job) {
     SCOPED(freep) char *words =
         contest_describe(&job->gain, "The optimised build", "the plain one");
     SCOPED(freep) char *profile = quote_for_terminal(job->profile);
-    printf("\n%s\nThe profile is %s, and the optimised build is in place.\n%s\n\n", words, profile,
-           job->gain.speedup.verdict == SPEED_SLOWER
-               ? "Keep the plain build. To repeat this one all the same, set these before building:"
-               : "To build so from now on, set these before building:");
+    enum verdict_of_speed verdict = job->gain.speedup.verdict;
+    printf("\n%s\nThe profile is %s, and the %s build is in place.\n%s, set these before "
+           "building:\n\n",
+           words, profile, verdict == SPEED_SLOWER ? "plain" : "optimised",
+           verdict == SPEED_FASTER ? "To build so from now on" : "To use the profile all the same");
     if (job->project.compiler.kind == COMPILER_RUSTC) {
         printf("  export RUSTFLAGS=\"$(%s)\"\n", buffer_string(&command));
         return;
@@ -219,9 +234,10 @@ static void print_outcome(struct job *job) {
 
 // The default never replaces a file. A build may compile in any directory.
 static const char *choose_profile(struct project *project, const char *output) {
+    const char *suffix = project->compiler.kind == COMPILER_GCC ? "afdo" : "prof";
     for (unsigned number = 1; !output; number++) {
-        const char *name =
-            number == 1 ? "hearth.prof" : project_format(project, "hearth-%u.prof", number);
+        const char *name = number == 1 ? project_format(project, "hearth.%s", suffix)
+                                       : project_format(project, "hearth-%u.%s", number, suffix);
         output = access(name, F_OK) == 0 ? NULL : name;
     }
     SCOPED(freep) char *directory = getcwd(NULL, 0);
@@ -246,8 +262,8 @@ static int run(struct arguments *arguments) {
     }
     if (!job.project.build || !job.project.run || arguments->operand_count)
         usage_error(arguments, "expected --build 'COMMAND' and --run 'COMMAND', each in quotes");
-    job.profile = choose_profile(&job.project, output);
     struct error *err = project_init(&job.project);
+    job.profile = choose_profile(&job.project, output);
     if (!err && !(err = optimize(&job)))
         print_outcome(&job);
     return diagnose(err);

@@ -56,6 +56,7 @@ MUST_USE struct error *find_plugin(struct flags *flags, char **plugin, char **sc
 void flags_for_gcc_recording(struct flags *flags);
 MUST_USE struct error *flags_for_gcc(struct flags *flags, struct text profile, const char *path);
 void flags_for_rustc_recording(struct flags *flags);
+MUST_USE struct error *rustc_check_path(const char *path);
 MUST_USE struct error *flags_for_rustc(struct flags *flags, const char *path);
 MUST_USE struct error *flags_for_rustc_plugin(struct flags *flags, const char *path);
 

@@ -31,10 +31,13 @@ struct error *flags_for_rustc_plugin(struct flags *flags, const char *path) {
     return NULL;
 }
 
+struct error *rustc_check_path(const char *path) {
+    return strpbrk(path, " \t\n") ? error_new("%s: RUSTFLAGS cannot hold a path with a space", path)
+                                  : NULL;
+}
+
 struct error *flags_for_rustc(struct flags *flags, const char *path) {
-    if (strpbrk(path, " \t\n"))
-        return error_hint(error_new("%s: RUSTFLAGS cannot hold a path with a space", path),
-                          "keep the profile in another folder");
+    TRY(error_hint(rustc_check_path(path), "keep the profile in another folder"));
     flags_add(&flags->compile, "%s=%s", flags->compiler.sample_use_option, path);
     describe_places(flags);
     flags_add(&flags->compile, "-Cllvm-args=-sample-profile-use-profi");

@@ -1,5 +1,6 @@
 #include "hearth/optimize/project.h"
 
+#include "binary/binary.h"
 #include "support/io/file.h"
 
 #include <ftw.h>
@@ -140,12 +141,26 @@ static struct error *environment_for(struct project *project, const char *const 
     return NULL;
 }
 
+// The usual reasons why a build works, but not with the flags. The first variable holds them.
+static const char *build_hint(const struct project *project, const struct words *environment) {
+    if (project->compiler.kind == COMPILER_RUSTC)
+        return NULL;
+    if (strchr(environment->items[0], '\''))
+        return "the flags hold a quoted path: put eval before a command that expands them, or "
+               "give -o a path with no spaces";
+    return "make the build succeed with $CC and $CFLAGS; for a Makefile that sets its own "
+           "compiler, try 'make -B CC=\"$CC\"'";
+}
+
 static struct error *run_with_flags(struct project *project, const char *title, const char *command,
                                     const char *const *request) {
     SCOPED(vector_deinit) struct words environment = {0};
     TRY(environment_for(project, request, &environment));
+    const char *hint =
+        request && command == project->build ? build_hint(project, &environment) : NULL;
     return process_run((struct process_job){title, SHELL_COMMAND(command),
-                                            .environment = (char **)environment.items},
+                                            .environment = (char **)environment.items,
+                                            .hint = hint},
                        NULL);
 }
 
@@ -190,10 +205,13 @@ struct error *project_test(struct project *project, const char *const *request) 
     return run_with_flags(project, "the test", project->test, request);
 }
 
+static char *copy_path(const struct project *project, const char *name, const char *const *binary) {
+    return xasprintf("%s/%s-%td", project->scratch, name, binary - project->binaries.items);
+}
+
 static struct error *copy_binaries(struct project *project, const char *name, bool is_back) {
     VECTOR_FOR_EACH (path, &project->binaries) {
-        SCOPED(freep) char *copy =
-            xasprintf("%s/%s-%td", project->scratch, name, path - project->binaries.items);
+        SCOPED(freep) char *copy = copy_path(project, name, path);
         SCOPED(file_unmap) struct text contents = {0};
         TRY(file_map(is_back ? copy : *path, &contents));
         TRY(file_replace(is_back ? *path : copy, contents));
@@ -207,4 +225,17 @@ struct error *project_save(struct project *project, const char *name) {
 
 struct error *project_restore(struct project *project, const char *name) {
     return copy_binaries(project, name, true);
+}
+
+struct error *project_has_code_of(const struct project *project, const char *name, bool *is_same) {
+    *is_same = true;
+    VECTOR_FOR_EACH (path, &project->binaries) {
+        SCOPED(freep) char *copy = copy_path(project, name, path);
+        SCOPED(binary_closep) struct binary *now = NULL, *saved = NULL;
+        TRY(binary_open(*path, NULL, &now));
+        TRY(binary_open(copy, NULL, &saved));
+        *is_same &= text_equal(binary_section_contents(now, ".text"),
+                               binary_section_contents(saved, ".text"));
+    }
+    return NULL;
 }

@@ -48,8 +48,10 @@ bool project_has_made(const struct project *project, const char *path);
 MUST_USE struct error *error_nothing_rebuilt(const char *what);
 MUST_USE struct error *error_flags_ignored(const char *binary, const char *sign);
 
-// These copy the binaries aside under a name, and back.
+// These copy the binaries aside under a name, copy them back, and compare them with the copies.
 MUST_USE struct error *project_save(struct project *project, const char *name);
 MUST_USE struct error *project_restore(struct project *project, const char *name);
+MUST_USE struct error *project_has_code_of(const struct project *project, const char *name,
+                                           bool *is_same);
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,5 +1,6 @@
 #include "hearth/optimize/training.h"
 
+#include "analysis/notable.h"
 #include "binary/binary.h"
 #include "record/clock.h"
 #include "support/io/file.h"
@@ -114,6 +115,13 @@ static struct error *judge(struct training *training, double seconds, bool *is_d
         *is_done = observations >= WANTED_OBSERVATIONS || seconds >= wanted;
     else if (*is_done)
         fprintf(stderr, "warning: %s\n", json_string(summary, "sufficiency"));
+    double blind = json_real(json_member(summary, "time"), "no_line_tables");
+    if (*is_done && is_notable_share(blind, 1))
+        fprintf(
+            stderr,
+            "warning: %.0f%% of the time is in code without line tables, which gets no profile\n"
+            "hint: make --build compile every file with the flags\n",
+            100 * blind);
     return NULL;
 }
 
