@@ -23,7 +23,7 @@ static void print_field(const struct printer *printer, json_object *field, uint6
 }
 
 static void print_members(const struct printer *printer, json_object *type) {
-    uint64_t most = 0, line = 0;
+    uint64_t most = 0, line = 0, end = 0;
     JSON_FOR_EACH (field, json_member(type, "fields"))
         most =
             max_u64(most, saturating_add(json_count(field, "reads"), json_count(field, "writes")));
@@ -38,6 +38,10 @@ static void print_members(const struct printer *printer, json_object *type) {
             print_line(printer, "      /* --- cache line %" PRIu64 " starts at %" PRIu64 " --- */",
                        line, line * CACHE_LINE);
         }
+        if (json_count(field, "offset") < end && !json_count(field, "bits") &&
+            strcmp(json_string(type, "kind"), "union") != 0)
+            print_line(printer, "      /* or, in the same bytes: */");
+        end = max_u64(end, saturating_add(json_count(field, "offset"), json_count(field, "size")));
         print_field(printer, field, most);
     }
     uint64_t padding = json_count(type, "padding");
@@ -89,14 +93,15 @@ void print_fields(const struct printer *printer) {
                 .row_count = json_count(printer->totals, "types"));
     print_line(printer, "  %s", json_string(coverage, "text"));
     JSON_FOR_EACH (type, printer->is_overview ? NULL : types)
-        if (json_length(json_member(type, "fields")))
+        if (json_length(json_member(type, "fields")) && json_real(type, "share") * 1000 >= 0.5)
             print_type(printer, type);
 }
 
 void print_cycles(const struct printer *printer) {
     json_object *cycles = json_member(printer->facts, "cycles");
-    print_heading(printer, "Cycles between threads", json_length(cycles),
-                  "None was found. Only hearth record shows the order of a thread's accesses.");
+    print_heading(
+        printer, "Cycles between threads", json_length(cycles),
+        "None was found. That takes hearth record, and enough of it to see each thread at work.");
     print_line(printer, "  %s", json_string(printer->totals, "cycles_note"));
     JSON_FOR_EACH (cycle, cycles) {
         SCOPED(freep) char *lead = xasprintf("  %s: ", json_string(cycle, "name"));

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from harness import build, hearth, same, save, show
+from harness import build, hearth, make_profile, same, save, show
 from placement import run
 from recording import (ADDR, BRANCH_STACK, DATA_SRC, ELSEWHERE, LOAD, RAW, STORE, Binary, Event,
                        Recording, burst)
@@ -74,4 +74,11 @@ same([field["name"] for field in proposal["fields"]][:3], ["key", "wide", "tag"]
 text = hearth("show", "sum.prof", "--view", "fields")[0]
 for words in "struct Node {", "hole of 7 bytes", "wide:12;", "Types cover 100.0% of all accesses":
     assert words in text, text
+
+# GCC and clang spell one type differently.
+ROW = "type=T type_size=8"
+make_profile("two", f"@types {ROW} accesses=3\n" + "".join(
+    f"@fields {ROW} name=key declared={spelling} size=8 reads={reads}\n"
+    for spelling, reads in (("long", 1), ("long_int", 2))))
+same([field["reads"] for field in show("two")["types"][0]["fields"]], [3])
 same(show(save("llvm.prof", "main:1:1\n 0: 1\n"))["types"], [])

@@ -21,6 +21,23 @@ static int field_compare(const void *left, const void *right, void *names) {
     return order ? order : names_compare(names, a->declared, b->declared);
 }
 
+// Compilers spell one type differently, so a merged profile may have a field twice.
+static void join_fields(struct hot_type *type, struct arena *arena) {
+    size_t kept = 0;
+    VECTOR_FOR_EACH (entry, &type->fields) {
+        const struct field_row *field = *entry, *last = kept ? type->fields.items[kept - 1] : NULL;
+        if (!last || last->offset != field->offset || !name_equal(last->name, field->name)) {
+            type->fields.items[kept++] = field;
+            continue;
+        }
+        struct field_row *sum = arena_copy(arena, last, sizeof(*last));
+        count_add(&sum->reads, field->reads);
+        count_add(&sum->writes, field->writes);
+        type->fields.items[kept - 1] = sum;
+    }
+    type->fields.count = kept;
+}
+
 static void add_typing(struct typing_row *sum, const struct typing_row *row) {
     count_add(&sum->accesses, row->accesses);
     count_add(&sum->typed, row->typed);
@@ -43,8 +60,10 @@ struct hot_types hot_types_of(const struct profile *profile) {
         if ((index = u64_map_find(&indices, type_key(row->type, row->type_size))))
             VECTOR_PUSH(&types.items[*index].visits, row);
     VECTOR_SORT_WITH(&types, type_compare, &profile->names);
-    VECTOR_FOR_EACH (type, &types)
+    VECTOR_FOR_EACH (type, &types) {
         VECTOR_SORT_WITH(&type->fields, field_compare, &profile->names);
+        join_fields(type, &types.arena);
+    }
 
     TABLE_FOR_EACH (row, &profile->tables, typing) {
         add_typing(&types.own, row);
@@ -61,5 +80,6 @@ void hot_types_deinit(struct hot_types *types) {
         vector_deinit(&type->fields);
         vector_deinit(&type->visits);
     }
+    arena_deinit(&types->arena);
     vector_deinit(types);
 }

@@ -13,6 +13,7 @@ struct hot_types {
     VECTOR_FIELDS(struct hot_type);  // hottest first
     struct typing_row own, own_heap; // the accesses of the binary's own code
     uint64_t accesses, typed;        // those of libraries too
+    struct arena arena;
 };
 
 // Points into `profile`.

@@ -207,6 +207,8 @@ struct mapping_span mappings_near(const struct mappings *mappings, const struct 
 }
 
 enum region mappings_region(const struct mappings *mappings, const struct mapping *mapping) {
+    if (strcmp(mapping->path, "[stack]") == 0)
+        return REGION_STACK;
     bool is_bss = mapping > mappings->list.items && !*mapping->path &&
                   mapping[-1].end == mapping->start && mapping[-1].protection & PROT_WRITE;
     uint64_t inode = mapping[-is_bss].inode;

@@ -67,9 +67,11 @@ static void set_coverage(json_object *totals, const struct hot_types *types) {
     if (types->own_heap.accesses)
         buffer_printf(&words, ", and %.1f%% of those that the program's own code made to the heap",
                       percent(types->own_heap.typed, types->own_heap.accesses));
-    json_set_format(coverage, "text",
-                    "%s. The rest are of unknown type, as are spills, and what libraries do.",
-                    buffer_string(&words));
+    json_set_format(coverage, "text", "%s.%s", buffer_string(&words),
+                    types->typed < types->accesses
+                        ? " Spills, what libraries do and the rest are of unknown type, so a field "
+                          "may be used more than it shows."
+                        : "");
 }
 
 void view_fields(struct subject *subject) {

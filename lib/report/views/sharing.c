@@ -84,7 +84,7 @@ static void advise_on_parts(const struct subject *subject, json_object *row,
 
 static void advise_on_heap(const struct subject *subject, json_object *row, enum conflict_kind kind,
                            const struct conflict *conflict) {
-    static const char allocate[] = "allocate it with new, or with aligned_alloc";
+    static const char allocate[] = "on the heap get it from aligned_alloc, or C++'s new";
     const struct access_row *own = conflict->own, *rival = conflict->rival;
     SCOPED(freep) char *later = describe_place(subject, own->offset > rival->offset ? own : rival);
     if (kind == CONFLICT_WITHIN && !name_equal(own->field, rival->field))
@@ -114,14 +114,16 @@ static void advise(const struct subject *subject, json_object *row, enum conflic
                         "Rebuild with $(hearth flags PROFILE), and the plugin parts them; or "
                         "declare both with alignas(64).");
     else if ((conflict->own->kind | conflict->rival->kind) & ACCESS_ATOMIC)
-        json_set_string(row, "advice",
-                        "No layout helps. Update it less often, or keep a copy for each thread "
-                        "and combine the copies later.");
+        json_set_string(
+            row, "advice",
+            "No layout helps. If it is a lock, take it less often, or give parts of the data a "
+            "lock each. If it is a counter, keep one for each thread and add them up later.");
     else
-        json_set_string(row, "advice",
-                        "No layout helps. Keep a copy for each thread, or write it less often. "
-                        "These are plain instructions, which a lock or an atomic load or store may "
-                        "well explain: samples are no proof of a race.");
+        json_set_string(
+            row, "advice",
+            "No layout helps. Write it less often, or work on a copy where the program allows. "
+            "These are plain instructions, which a lock or an atomic load or store may "
+            "well explain: samples are no proof of a race.");
 }
 
 static void set_shared(const struct subject *subject, json_object *row, struct name object,
