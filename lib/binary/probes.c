@@ -173,8 +173,10 @@ static void index_probes(struct probes *probes, struct binary *binary) {
             if (binary_instruction_at(binary, (*scope)->probes[i].address))
                 VECTOR_PUSH(&all, (struct ranked_probe){&(*scope)->probes[i], all.count});
     VECTOR_SORT(&all, probe_compare);
-    VECTOR_FOR_EACH (ranked, &all)
+    VECTOR_FOR_EACH (ranked, &all) {
         VECTOR_PUSH(&probes->by_address, ranked->probe);
+        VECTOR_PUSH(&probes->addresses, ranked->probe->address);
+    }
 }
 
 static void probe_reader_deinit(struct probe_reader *reader) {
@@ -208,13 +210,14 @@ struct error *probes_read(struct probes *probes, struct binary *binary,
 void probes_deinit(struct probes *probes) {
     vector_deinit(&probes->scopes);
     vector_deinit(&probes->by_address);
+    vector_deinit(&probes->addresses);
     arena_deinit(&probes->arena);
 }
 
 struct probe_list probes_within(const struct probes *probes, uint64_t first, uint64_t last) {
     const struct probe_list *all = &probes->by_address;
-    size_t start = VECTOR_BISECT(probe, all, (*probe)->address < first), end = start;
-    while (end < all->count && all->items[end]->address <= last)
+    size_t start = VECTOR_BISECT(address, &probes->addresses, *address < first), end = start;
+    while (end < all->count && probes->addresses.items[end] <= last)
         end++;
     return start < end ? (struct probe_list){.items = all->items + start, .count = end - start}
                        : (struct probe_list){0};

@@ -34,6 +34,7 @@ DEFINE_VECTOR(probe_list, const struct probe *);
 struct probes {
     VECTOR(const struct probe_scope *) scopes; // callers before their inlinees
     struct probe_list by_address;              // those that sit on an instruction
+    struct addresses addresses;                // of those, so that a search need not touch them
     struct arena arena;
 };
 
