@@ -17,6 +17,7 @@ struct binary_quirks {
     bool keep_skeleton_copies; // of split DWARF's functions
     bool keep_coroutines_apart; // do not name the parts of a coroutine after the whole
     bool keep_section_symbols;
+    bool join_all_namesakes;         // though it takes reading every unit
     bool miss_calls_to_clones;       // of a function that has several pieces
     bool assume_llvm_discriminators; // even in a unit that GCC built
 };

@@ -1,6 +1,7 @@
 // Gathers the pieces of a function from all units without reading them all. A piece has a symbol
-// that starts with its function's name, so the symbol table says which units to ask. Only where
-// DWARF has other names than the symbols, as C++ does under -gline-tables-only, is every unit read.
+// that starts with its function's name, so the symbol table says which units to ask. Where DWARF
+// has other names than the symbols, as C++ does under -gline-tables-only, the pieces are those of the
+// units that were asked about.
 #include "binary/functions.h"
 
 #include "binary/dwarf/units.h"
@@ -24,7 +25,8 @@ struct function_table {
 
     pthread_mutex_t lock; // for the rest
     struct function_index by_name;
-    struct range_index all_ranges; // by name; empty until every unit has been read
+    struct range_index all_ranges; // by name, of the units in `listed`
+    struct u64_map listed;         // by their numbers plus 1; 0 stands for all
     struct arena arena;
 };
 
@@ -39,6 +41,7 @@ void function_table_free(struct function_table *table) {
         vector_deinit(&entry->value);
     function_index_deinit(&table->by_name);
     range_index_deinit(&table->all_ranges);
+    u64_map_deinit(&table->listed);
     vector_deinit(&table->stems);
     vector_deinit(&table->symbol_pieces);
     arena_deinit(&table->arena);
@@ -167,17 +170,27 @@ static void gather_by_symbols(struct binary *binary, struct function *function) 
     }
 }
 
-static void gather_from_all_units(struct binary *binary, struct function *function) {
+static void list_ranges(struct binary *binary, uint64_t address) {
     struct function_table *table = binary->functions;
-    if (!table->all_ranges.count) {
-        SCOPED(vector_deinit) struct function_ranges all = {0};
-        binary_all_function_ranges(binary, binary->threads, &all);
-        VECTOR_FOR_EACH (range, &all) {
-            struct function_ranges *named =
-                range_index_slot(&table->all_ranges, text_from((*range)->name));
-            VECTOR_PUSH(named, *range);
-        }
+    bool lists_all = binary->quirks.join_all_namesakes;
+    if ((*u64_map_slot(&table->listed,
+                       lists_all ? 0 : binary_unit_number_at(binary, address) + 1))++)
+        return;
+    SCOPED(vector_deinit) struct function_ranges ranges = {0};
+    if (lists_all)
+        binary_all_function_ranges(binary, binary->threads, &ranges);
+    else
+        unit_append_ranges(binary_unit_at(binary, address), &ranges);
+    VECTOR_FOR_EACH (range, &ranges) {
+        struct function_ranges *named =
+            range_index_slot(&table->all_ranges, text_from((*range)->name));
+        VECTOR_PUSH(named, *range);
     }
+}
+
+static void gather_by_dwarf(struct binary *binary, struct function *function, uint64_t address) {
+    struct function_table *table = binary->functions;
+    list_ranges(binary, address);
     const struct function_ranges *named =
         range_index_find(&table->all_ranges, text_from(function->name));
     function->pieces.count = 0;
@@ -205,7 +218,7 @@ static struct function *function_new(struct binary *binary, struct function_rang
     gather_by_symbols(binary, function);
     if (!has_piece(function, piece.start) ||
         (binary->quirks.keep_folded_functions && binary_units_overlap(binary)))
-        gather_from_all_units(binary, function);
+        gather_by_dwarf(binary, function, piece.start);
     function->is_misnamed = table->symbol_pieces.count && is_misnamed(binary, function);
     return function;
 }
@@ -220,7 +233,7 @@ const struct function *binary_function_at(struct binary *binary, uint64_t addres
     if (!*slot)
         *slot = function_new(binary, piece);
     else if (!has_piece(*slot, piece.start))
-        gather_from_all_units(binary, *slot);
+        gather_by_dwarf(binary, *slot, piece.start);
     const struct function *function = *slot;
     pthread_mutex_unlock(&table->lock);
     return function;

@@ -27,8 +27,8 @@ size_t binary_unit_number_at(struct binary *binary, uint64_t address);
 // The file that was compiled, or "" outside any unit. The caller frees it.
 char *binary_unit_path_at(struct binary *binary, uint64_t address);
 
-// All the pieces that bear one name, in any unit. A binary with probes needs no DWARF, so there
-// the symbol table supplies the functions that DWARF lacks.
+// The pieces that bear one name. More may be found as other units are asked about. A binary with
+// probes needs no DWARF, so there the symbol table supplies the functions that DWARF lacks.
 struct function {
     const char *name;
     VECTOR(struct function_range) pieces;

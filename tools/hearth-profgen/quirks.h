@@ -10,6 +10,7 @@ static const struct binary_quirks llvm_profgen_binary_quirks = {
     .keep_skeleton_copies = true,
     .keep_coroutines_apart = true,
     .keep_section_symbols = true,
+    .join_all_namesakes = true,
     .miss_calls_to_clones = true,
     .assume_llvm_discriminators = true,
 };

@@ -280,9 +280,9 @@ const struct function_range *binary_function_range_at(struct binary *binary, uin
     return function ? &function->range : NULL;
 }
 
-static void append_ranges(const struct unit *unit, struct function_ranges *ranges) {
-    VECTOR_FOR_EACH (function, &unit->functions)
-        VECTOR_PUSH(ranges, &function->range);
+void unit_append_ranges(const struct unit *unit, struct function_ranges *ranges) {
+    for (size_t i = 0; unit && i < unit->functions.count; i++)
+        VECTOR_PUSH(ranges, &unit->functions.items[i].range);
 }
 
 static void index_unit_on_worker(void *binary, unsigned worker, size_t index) {
@@ -295,7 +295,7 @@ void binary_all_function_ranges(struct binary *binary, unsigned threads,
     const struct unit_table *table = binary_units(binary);
     workers_for_each(workers_count(threads), table->units.count, index_unit_on_worker, binary);
     VECTOR_FOR_EACH (unit, &table->units)
-        append_ranges(unit, ranges);
+        unit_append_ranges(unit, ranges);
 }
 
 void binary_warn_of_gaps(struct binary *binary, struct warnings *warnings) {

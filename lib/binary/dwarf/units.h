@@ -42,6 +42,9 @@ struct unit *binary_unit_at(struct binary *binary, uint64_t address);
 // The first of the functions that start nearest below `address`, if it reaches that far.
 struct unit_function *unit_function_at(const struct unit *unit, uint64_t address);
 
+// `unit` may be null.
+void unit_append_ranges(const struct unit *unit, struct function_ranges *ranges);
+
 // Whether any code is claimed by more than one unit, a skeleton being one.
 bool binary_units_overlap(struct binary *binary);
 
