@@ -1,5 +1,7 @@
 #include "binary/dwarf/variables.h"
 
+#include "binary/dwarf/entry_walk.h"
+
 static bool is_address_operation(uint8_t operation) {
     return operation == DW_OP_addr || operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index;
 }
@@ -52,14 +54,13 @@ static void add_variable(struct variables *variables, Dwarf_Die *die) {
             VECTOR_PUSH(variables, variable);
 }
 
-static void add_variables_within(struct variables *variables, Dwarf_Die *scope, unsigned depth) {
-    DIE_FOR_EACH_CHILD (child, scope) {
-        int tag = dwarf_tag(child);
-        if (tag == DW_TAG_variable)
-            add_variable(variables, child);
-        else if (depth < DIE_MOST_DEPTH && (tag == DW_TAG_subprogram || tag == DW_TAG_namespace ||
-                                            tag == DW_TAG_lexical_block || tag == DW_TAG_module))
-            add_variables_within(variables, child, depth + 1);
+static void add_variables_within(struct variables *variables, Dwarf_Die *root) {
+    SCOPED(abbreviations_deinit) struct abbreviations abbreviations = {0};
+    for (struct entry_walk walk = entry_walk_below(root, &abbreviations); entry_walk_next(&walk);) {
+        if (walk.tag == DW_TAG_variable)
+            add_variable(variables, &walk.die);
+        walk.enters = walk.tag == DW_TAG_subprogram || walk.tag == DW_TAG_namespace ||
+                      walk.tag == DW_TAG_lexical_block || walk.tag == DW_TAG_module;
     }
 }
 
@@ -75,7 +76,7 @@ void variables_read(struct variables *variables, struct binary *binary) {
     for (struct dwarf_unit unit = {0}; dwarf_reader_next_unit(reader, &unit);) {
         Dwarf_Die root = dwarf_reader_unit_root(reader, &unit);
         VECTOR_PUSH(&variables->unit_paths, unit_source_path(&unit.die, &root));
-        add_variables_within(variables, &root, 0);
+        add_variables_within(variables, &root);
     }
     VECTOR_SORT(variables, variable_compare);
 }

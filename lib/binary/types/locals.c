@@ -1,5 +1,7 @@
 #include "binary/types/locals.h"
 
+#include "binary/dwarf/entry_walk.h"
+
 struct local_reader {
     struct types *types;
     struct locals *locals;
@@ -75,17 +77,16 @@ static void add_variable(const struct local_reader *reader, Dwarf_Die *die, Dwar
     }
 }
 
-static void add_scope(const struct local_reader *reader, Dwarf_Die *scope, unsigned depth) {
-    DIE_FOR_EACH_CHILD (die, scope) {
-        int tag = dwarf_tag(die);
-        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
-            add_variable(reader, die, scope);
-        else if (depth < DIE_MOST_DEPTH &&
-                 (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine))
-            add_scope(reader, die, depth + 1);
-    }
-}
-
 void locals_read(struct types *types, Dwarf_Die *function, struct locals *locals) {
-    add_scope(&(struct local_reader){types, locals, frame_base_of(function)}, function, 0);
+    const struct local_reader reader = {types, locals, frame_base_of(function)};
+    Dwarf_Die scopes[DIE_MOST_DEPTH + 1]; // the entries around this one
+    scopes[0] = *function;
+    SCOPED(abbreviations_deinit) struct abbreviations abbreviations = {0};
+    struct entry_walk walk = entry_walk_below(function, &abbreviations);
+    while (entry_walk_next(&walk)) {
+        if (walk.tag == DW_TAG_variable || walk.tag == DW_TAG_formal_parameter)
+            add_variable(&reader, &walk.die, &scopes[walk.depth - 1]);
+        scopes[walk.depth] = walk.die;
+        walk.enters = walk.tag == DW_TAG_lexical_block || walk.tag == DW_TAG_inlined_subroutine;
+    }
 }

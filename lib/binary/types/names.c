@@ -1,6 +1,8 @@
 // An entry does not lead to its parent, so a unit is walked once to name all of its types. The walk
 // also finds the definitions that other units only declare.
+#include "binary/dwarf/entry_walk.h"
 #include "binary/types/types.h"
+#include "support/containers/buffer.h"
 
 const char *types_keep(struct types *types, char *string) {
     struct name name = names_intern(&types->names, string);
@@ -8,26 +10,32 @@ const char *types_keep(struct types *types, char *string) {
     return names_string(&types->names, name);
 }
 
-static void name_within(struct types *types, Dwarf_Die *scope, const char *prefix, unsigned depth) {
-    DIE_FOR_EACH_CHILD (die, scope) {
-        bool is_namespace = dwarf_tag(die) == DW_TAG_namespace;
-        const char *own = is_namespace || die_has_members(die) ? dwarf_diename(die) : NULL;
-        if (depth == TYPE_MOST_DEPTH || (!own && !is_namespace))
+static void add_name(struct types *types, Dwarf_Die *die, struct name name) {
+    *u64_map_slot(&types->full_names, (uintptr_t)die->addr) = name.id;
+    if (!dwarf_hasattr(die, DW_AT_declaration) && !definition_index_find(&types->definitions, name))
+        *definition_index_slot(&types->definitions, name) = *die;
+}
+
+static void name_within(struct types *types, Dwarf_Die *unit) {
+    SCOPED(buffer_deinit) struct buffer full = {0};
+    size_t lengths[TYPE_MOST_DEPTH + 1] = {0}; // of the names of the entries around this one
+    SCOPED(abbreviations_deinit) struct abbreviations abbreviations = {0};
+    for (struct entry_walk walk = entry_walk_below(unit, &abbreviations); entry_walk_next(&walk);) {
+        bool is_namespace = walk.tag == DW_TAG_namespace;
+        const char *own =
+            is_namespace || tag_has_members(walk.tag) ? dwarf_diename(&walk.die) : NULL;
+        if (!own && !is_namespace)
             continue;
+        full.count = lengths[walk.depth - 1];
         // An anonymous or inline namespace is no part of what people write.
-        if (is_namespace && (!own || dwarf_hasattr(die, DW_AT_export_symbols))) {
-            name_within(types, die, prefix, depth + 1);
-            continue;
+        if (own && !(is_namespace && dwarf_hasattr(&walk.die, DW_AT_export_symbols))) {
+            buffer_put_string(&full, full.count ? "::" : "");
+            buffer_put_string(&full, own);
         }
-        SCOPED(freep) char *full = xasprintf("%s%s%s", prefix, *prefix ? "::" : "", own);
-        if (!is_namespace) {
-            struct name name = names_intern(&types->names, full);
-            *u64_map_slot(&types->full_names, (uintptr_t)die->addr) = name.id;
-            if (!dwarf_hasattr(die, DW_AT_declaration) &&
-                !definition_index_find(&types->definitions, name))
-                *definition_index_slot(&types->definitions, name) = *die;
-        }
-        name_within(types, die, full, depth + 1);
+        if (!is_namespace)
+            add_name(types, &walk.die, names_intern_text(&types->names, buffer_text(&full)));
+        lengths[walk.depth] = full.count;
+        walk.enters = walk.depth < TYPE_MOST_DEPTH;
     }
 }
 
@@ -43,7 +51,7 @@ static bool name_unit_of(struct types *types, Dwarf_Die *die) {
     if (!dwarf_diecu(die, &unit, NULL, NULL) || is_plain_c(&unit))
         return false;
     if (!(*u64_map_slot(&types->named_units, (uintptr_t)unit.addr))++)
-        name_within(types, &unit, "", 0);
+        name_within(types, &unit);
     return true;
 }
 

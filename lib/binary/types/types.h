@@ -98,9 +98,12 @@ static inline bool die_number(Dwarf_Die *die, unsigned name, Dwarf_Word *value) 
     return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
 }
 
-static inline bool die_has_members(Dwarf_Die *die) {
-    int tag = dwarf_tag(die);
+static inline bool tag_has_members(unsigned tag) {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+static inline bool die_has_members(Dwarf_Die *die) {
+    return tag_has_members(dwarf_tag(die));
 }
 
 enum { TYPE_MOST_DEPTH = 64 };
