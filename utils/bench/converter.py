@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times hearth convert beside llvm-profgen and perf2bolt, on recordings of real runs.
 
-Builds Cppcheck as the large C++ program. Files stay in build/converter, and take about 4 GB.
+The large C++ programs are Debian's Connectome Workbench, and Cppcheck, which is built here to get
+frame pointers and probes. Files stay in build/converter, and take about 4 GB.
 """
 import argparse
 import filecmp
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from measure import BUILD, HEARTH, Command, compare, cost, hearth_flags, prepare, print_row, run
 from stacks import Stacks, compressed_part, record_stacks
-from yardstick import Program
+from yardstick import DRIVERS, Program
 
 GIGABYTE = 1 << 30
 HOME = BUILD / "converter"
@@ -30,6 +31,9 @@ for _ in range(12):
     collections.Counter(re.findall(r"\\w+", source))
 """
 
+WORKBENCH = Path("/usr/bin/wb_command")
+PACKED, UNPACKED = (HOME / form / WORKBENCH.name for form in ("packed", "unpacked"))
+
 CPPCHECK = Program(
     "cppcheck", 0,
     "ls $SOURCE/{lib,cli,externals/*}/*.cpp | xargs -P$(nproc) -n1 $CXX $FLAGS -w -c "
@@ -45,6 +49,19 @@ def record_python() -> None:
     (HOME / "head").write_bytes(stacks.pipe_head())
     (HOME / "body").write_bytes(stacks.body() * (GIGABYTE // 8 // len(stacks.body()) + 1))
     stacks.write_perf_data(HOME / "python.data", GIGABYTE)
+
+
+def record_workbench() -> None:
+    """Its processes are given one load address, so that their samples can pass for one's."""
+    work: Command = ["setarch", "-R", DRIVERS / "workbench.sh", HOME / "workbench"]
+    stacks = record_stacks(work, WORKBENCH, HOME / "scratch")
+    for binary in PACKED, UNPACKED:
+        binary.parent.mkdir(exist_ok=True)
+    # llvm-profgen cannot read a stripped binary, even with its debug file.
+    debug_file = run("eu-unstrip", "-n", "-e", WORKBENCH).split()[3]
+    run("eu-unstrip", WORKBENCH, debug_file, "-o", PACKED)
+    run("objcopy", "--decompress-debug-sections", PACKED, UNPACKED)
+    stacks.without_callers().write_perf_data(HOME / "workbench.data")
 
 
 def record_cppcheck() -> None:
@@ -79,8 +96,9 @@ def print_case(title: str, binary: Path, name: str, rounds: int, *options: str) 
     limit = compare([COUNT, recording], convert(binary, recording, *options), 5)
     llvm = compare(profgen("llvm-profgen-22", binary, recording, theirs),
                    convert(binary, recording, *options), rounds).old
-    bolt = "" if options else cost(["/usr/lib/llvm-22/bin/perf2bolt", binary, "-p", recording,
-                                    "--ignore-build-id", "-o", OUTPUT])
+    bolt = "" if options or binary == PACKED else cost([
+        "/usr/lib/llvm-22/bin/perf2bolt", binary, "-p", recording, "--ignore-build-id", "-o", OUTPUT
+    ])
     cost(profgen(BUILD / "bin" / "hearth-profgen", binary, recording, copied))
     if not filecmp.cmp(theirs, copied, shallow=False):
         sys.exit(f"error: {theirs} and {copied} differ")
@@ -117,10 +135,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1)
     rounds = parser.parse_args().rounds
-    prepare("python3.11-dbg", "linux-perf", "bolt-22", "zstd")
+    prepare("python3.11-dbg", "linux-perf", "bolt-22", "zstd", "elfutils",
+            "connectome-workbench-dbg")
     HOME.mkdir(exist_ok=True)
     run("cc", "-O2", Path(__file__).with_name("count.c"), "-o", COUNT)
     makers: dict[str, Callable[[], None]] = {"python.data": record_python,
+                                             "workbench.data": record_workbench,
                                              "cppcheck.data": record_cppcheck}
     for last_file, make in makers.items():
         if not (HOME / last_file).exists():
@@ -129,6 +149,8 @@ def main() -> None:
           "|---|---|---|---|--:|--:|")
     print_case("`python3.11d`, repeated", PYTHON, "python.data", rounds)
     print_case("`python3.11d`, 3,000 samples", PYTHON, "few.data", rounds)
+    print_case("Workbench", UNPACKED, "workbench.data", rounds)
+    print_case("with its DWARF compressed", PACKED, "workbench.data", rounds)
     print_case("Cppcheck", LINES, "cppcheck.data", rounds)
     print_case("with contexts", LINES, "contexts.data", rounds, "--contexts")
     print_case("with contexts and probes", PROBES, "probe-contexts.data", rounds, "--contexts")
