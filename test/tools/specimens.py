@@ -163,6 +163,7 @@ def write_specimens():
         write_profiles(name)
     build(place("elf", "dwarf-4"), "-gdwarf-4", "-ffunction-sections", "-static")
     build(place("elf", "compressed"), "-gz=zstd")
+    build(place("elf", "deflated"), "-gz=zlib")
     write_other_profiles()
     write_imports(Binary("lines"))
     for path in Path("specimens/binary-profile").iterdir():
