@@ -73,8 +73,8 @@ make_profile("gaps", "other:40:10\n 1: 10\n 2: 10\n 4: 10\n 5: 10\n")
 same(match(variant("unedited", BODY), "code", "gaps"), (1, {}))
 same(match(variant("appended", BODY, ("[0]++;\n}", "[0]++;\n    leaf();\n}")), "code", "gaps"),
      (1, {}))
-same(match(variant("inserted", BODY, ("    third++;", "    leaf();\n    third++;")), "code", "gaps"),
-     (0.5, {"other": "changed"}))
+same(match(variant("inserted", BODY, ("    third++;", "    leaf();\n    third++;")), "code",
+           "gaps"), (0.5, {"other": "changed"}))
 
 PROBES = ["-fpseudo-probe-for-profiling"]
 make_profile("probes", "leaf:5:5\n 1: 5\n !CFGChecksum: 4294967295\n")
