@@ -69,7 +69,7 @@ assert "2 under a lock" in facts["totals"]["cycles_note"], facts["totals"]
 
 
 def with_library_lock(*threads):
-    """A thread is a list of bursts. In those, ( and ) call the library, with a lock's number."""
+    """A thread is a list of bursts. In those, (, [ and ) call the library, with a lock's number."""
     recording = Recording(Event("cpu-clock", BRANCH_STACK | RAW))
     process = recording.load(app)
     slots = dict(re.findall(r"(\w+) \w+ +pthread_rwlock_(\w+)",
@@ -77,9 +77,9 @@ def with_library_lock(*threads):
     slots = {name: process.bias + int(slot, 16) for slot, name in slots.items()}
 
     def steps(word):
-        if word[0] not in "()":
+        if word[0] not in "([)":
             return accesses(process, word, 0)
-        slot = slots["wrlock" if word[0] == "(" else "unlock"]
+        slot = slots[{"(": "wrlock", "[": "rdlock", ")": "unlock"}[word[0]]]
         change = (LIBRARY + 9, HEAP + 64 * int(word[1]), 4, READ | WRITE | ATOMIC, ON_HEAP)
         return [(process.at("lock_and_unlock"), slot, 8, READ, STATIC), change,
                 (LIBRARY, *change[1:])]  # under contention, taking it is several changes
@@ -95,6 +95,8 @@ def with_library_lock(*threads):
 
 same(with_library_lock(["(1 WxWy )1"], ["(1 RyRx )1"]), set())
 same(with_library_lock(["(1 WxWy", *["WxWy"] * 9], ["RyRx )1", *["RyRx"] * 9]), set())  # held long
+same(with_library_lock(["(1 WxWy )1"], ["[1 RyRx )1"]), set())
+same(with_library_lock(["[1 WxWy )1"], ["[1 RyRx )1"]), {"mp"})
 same(with_library_lock(["(1 WxWy )1"], ["RyRx"]), {"mp"})
 same(with_library_lock(["(1 WxWy )1"], ["(1 )1 RyRx"]), {"mp"})
 same(with_library_lock(["(1 WxWy )1"], ["(2 RyRx )2"]), {"mp"})

@@ -5,11 +5,11 @@
 
 #include "binary/machine/ordering.h"
 
-enum lock_call { CALL_OTHER, CALL_LOCK, CALL_UNLOCK };
+enum lock_call { CALL_OTHER, CALL_LOCK, CALL_READ_LOCK, CALL_UNLOCK };
 
 struct lock_state {
     size_t since; // the access after the one that last took or released it
-    bool is_held, is_own;
+    bool is_held, is_own, is_shared;
 };
 
 DEFINE_MAP(lock_states, uint64_t, struct lock_state, hash_u64, u64_equal);
@@ -25,17 +25,13 @@ static enum lock_call lock_call_named(const char *function) {
     static const struct {
         const char *start, *end;
         enum lock_call call;
-    } names[] = {{"", "_unlock", CALL_UNLOCK},
-                 {"omp_unset_", "", CALL_UNLOCK},
-                 {"", "_lock", CALL_LOCK},
-                 {"pthread_mutex_", "lock", CALL_LOCK},
-                 {"pthread_rwlock_", "lock", CALL_LOCK},
-                 {"pthread_spin_", "lock", CALL_LOCK},
-                 {"mtx_", "lock", CALL_LOCK},
-                 {"GOMP_critical_", "start", CALL_LOCK},
-                 {"GOMP_critical_", "end", CALL_UNLOCK},
-                 {"__kmpc_critical", "", CALL_LOCK},
-                 {"__kmpc_end_critical", "", CALL_UNLOCK}};
+    } names[] = {{"", "_unlock", CALL_UNLOCK},           {"omp_unset_", "", CALL_UNLOCK},
+                 {"", "rdlock", CALL_READ_LOCK},         {"", "_reader_lock", CALL_READ_LOCK},
+                 {"", "_read_lock", CALL_READ_LOCK},     {"", "_lock", CALL_LOCK},
+                 {"pthread_mutex_", "lock", CALL_LOCK},  {"pthread_rwlock_", "lock", CALL_LOCK},
+                 {"pthread_spin_", "lock", CALL_LOCK},   {"mtx_", "lock", CALL_LOCK},
+                 {"GOMP_critical_", "start", CALL_LOCK}, {"GOMP_critical_", "end", CALL_UNLOCK},
+                 {"__kmpc_critical", "", CALL_LOCK},     {"__kmpc_end_critical", "", CALL_UNLOCK}};
     struct text name = text_from(function);
     for (size_t i = 0; name.size && i < ARRAY_COUNT(names); i++)
         if (text_starts_with(name, names[i].start) && text_ends_with(name, names[i].end))
@@ -59,7 +55,8 @@ static uint64_t lock_of_call(struct traced_accesses accesses, size_t call) {
 static void release(struct finder *finder, uint64_t lock, size_t at) {
     struct lock_state *state = lock_states_slot(&finder->locks, lock);
     if (state->is_held || !state->since)
-        VECTOR_PUSH(&finder->sections, (struct critical_section){state->since, at, lock});
+        VECTOR_PUSH(&finder->sections,
+                    (struct critical_section){state->since, at, lock, state->is_shared});
     *state = (struct lock_state){.since = at + 1};
 }
 
@@ -68,7 +65,8 @@ static void note_call(struct finder *finder, enum lock_call call, size_t at) {
     if (lock && call == CALL_UNLOCK)
         release(finder, lock, at);
     else if (lock)
-        *lock_states_slot(&finder->locks, lock) = (struct lock_state){at + 1, .is_held = true};
+        *lock_states_slot(&finder->locks, lock) =
+            (struct lock_state){at + 1, .is_held = true, .is_shared = call == CALL_READ_LOCK};
 }
 
 // Rust's mutex is released by a plain exchange, which is also how a spin lock is taken. Only what
@@ -104,7 +102,8 @@ struct critical_sections critical_sections_of(struct binary *binary, const struc
     MAP_FOR_EACH (lock, &finder.locks)
         if (lock->value.is_held && !lock->value.is_own)
             VECTOR_PUSH(&finder.sections,
-                        (struct critical_section){lock->value.since, accesses.count, lock->key});
+                        (struct critical_section){lock->value.since, accesses.count, lock->key,
+                                                  lock->value.is_shared});
     lock_states_deinit(&finder.locks);
     return finder.sections;
 }

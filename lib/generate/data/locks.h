@@ -7,6 +7,7 @@
 struct critical_section {
     size_t first, end; // accesses
     uint64_t lock;     // its address
+    bool is_shared;    // with other readers, so it guards no write
 };
 
 DEFINE_VECTOR(critical_sections, struct critical_section);

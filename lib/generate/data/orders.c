@@ -91,6 +91,8 @@ static void note_guards(struct orderer *orderer, const struct trace *trace) {
     SCOPED(freep) bool *is_inside = xcalloc(accesses.count, sizeof(*is_inside));
     VECTOR_FOR_EACH (section, &sections) {
         for (size_t i = section->first; i < section->end; i++) {
+            if (section->is_shared && accesses.items[i].kind & ACCESS_WRITE)
+                continue;
             struct guard guard = {accesses.items[i].address, section->lock};
             is_inside[i] = true;
             if (guard.location != guard.by && shared_use(orderer, &accesses.items[i]))

@@ -32,6 +32,7 @@ struct counters { long left, right; };
 void count_left(struct counters *counters) { counters->left++; }
 void count_right(struct counters *counters) { counters->right++; }
 
+void lock_to_read(pthread_rwlock_t *lock) { pthread_rwlock_rdlock(lock); }
 void lock_and_unlock(pthread_rwlock_t *lock) { pthread_rwlock_wrlock(lock); pthread_rwlock_unlock(lock); }
 // clang-format on
 
