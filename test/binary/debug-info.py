@@ -41,6 +41,9 @@ for compiler in "gcc", "clang":
         compile_with(compiler, *flags)
         same(profile(), expected)
     if compiler == "gcc":
+        compile_with(compiler, "-gsplit-dwarf", "-fdebug-types-section", "-include", "stdio.h",
+                     "-fno-eliminate-unused-debug-types")
+        same(profile(), expected)
         compile_with(compiler)
         shutil.copy("app", "twin")
         run("dwz", "-m", "common.debug", "app", "twin")

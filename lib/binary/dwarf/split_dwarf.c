@@ -246,8 +246,17 @@ static struct split_unit open_file(struct binary *binary, const struct skeleton 
                                    char *path) {
     SCOPED(elf_file_closep) struct elf_file *file = open_expanded(path);
     free(path);
-    return file ? open_parts(binary, whole_sections(file, skeleton->version), skeleton)
-                : (struct split_unit){0};
+    if (!file)
+        return (struct split_unit){0};
+    struct split_parts all = whole_sections(file, skeleton->version);
+    SCOPED(buffer_deinit) struct buffer units = {
+        0}; // GCC gives each type unit a section of its own
+    VECTOR_FOR_EACH (section, &file->sections)
+        if (strcmp(section->name, all.parts[PART_INFO].name) == 0)
+            buffer_put(&units, section->contents.data, section->contents.size);
+    if (units.count)
+        all.parts[PART_INFO].bytes = buffer_text(&units);
+    return open_parts(binary, all, skeleton);
 }
 
 struct split_unit split_unit_open(struct binary *binary, const struct elf_file *package,
