@@ -19,6 +19,8 @@ expected = convert(save("plain", plain))
 same((expected.used, sum(expected.dropped.values()), len(expected.dropped)), (40, 15, 4))
 same((list(expected.totals), expected.dropped["kernel"]), (["alpha", "beta"], 5))
 same(convert("-", stdin=gzip.compress(plain)).totals, expected.totals)
+same(convert("-", stdin=gzip.compress(plain[:99]) + gzip.compress(plain[99:])).totals,
+     expected.totals)
 
 in_time = [([10 ** 7 * count], *stack) for (count,), *stack in samples]
 same(convert(save("time", pprof([ours, theirs], in_time, [("cpu", "nanoseconds")]))).used, 40)

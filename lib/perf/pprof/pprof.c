@@ -27,6 +27,8 @@ static bool gunzip(struct text packed, uint64_t most_bytes, struct buffer *out) 
         stream.avail_out = sizeof(piece);
         status = inflate(&stream, Z_NO_FLUSH);
         buffer_put(out, piece, sizeof(piece) - stream.avail_out);
+        if (status == Z_STREAM_END && stream.avail_in) // a file may have several members
+            status = inflateReset(&stream);
     }
     inflateEnd(&stream);
     return status == Z_STREAM_END;
