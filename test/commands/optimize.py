@@ -46,4 +46,10 @@ assert "built without the profile" in stopped("clang -O2 -g main.c core.c -o app
 assert "same as without the profile" in stopped("gcc -O2 -g main.c core.c -o app", "./app",
                                                 "--compiler=gcc")
 assert "put eval before" in stopped("$CC $CFLAGS main.c core.c -o app", "./app", "-o", "my profile")
+
+for given, expected in [({"CC": "env gcc -B/usr/bin"}, "env gcc -B/usr/bin,env g++ -B/usr/bin"),
+                        ({"CXX": "g++"}, "gcc,g++"), ({"CC": "gcc", "CXX": "clang++"}, "gcc,g++")]:
+    os.environ |= {"CC": "", "CXX": ""} | given
+    stopped('ls cargo || echo "$CC,$CXX" >compilers; false', "./app")
+    same(load("compilers").decode().strip(), expected)
 same(os.listdir("../scratch"), [])

@@ -1,8 +1,10 @@
 #include "hearth/optimize/project.h"
 
 #include "binary/binary.h"
+#include "common/diagnostics.h"
 #include "support/io/file.h"
 
+#include <ctype.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -20,33 +22,63 @@ static const char *setting(const char *name, const char *otherwise) {
     return getenv(name) && *getenv(name) ? getenv(name) : otherwise;
 }
 
-// "cargo +nightly build" runs "rustc +nightly".
-static const char *default_compiler(struct project *project) {
+// "cargo +nightly build" runs "rustc +nightly". Null if the build does not run Cargo.
+static const char *rustc_of_build(struct project *project) {
     struct text rest = text_from(project->build), word;
-    if (!text_take_through(&rest, "cargo "))
-        return setting("CC", default_clang());
-    bool has_toolchain = text_take_word(&rest, &word) && text_starts_with(word, "+");
-    return has_toolchain ? project_format(project, "rustc %.*s", TEXT_ARGS(word))
-                         : setting("RUSTC", "rustc");
+    for (struct text last = text_from(""); text_take_word(&rest, &word); last = word) {
+        if (!text_ends_with(last, "cargo") ||
+            !(isalpha((uint8_t)*word.data) || strchr("+-", *word.data)))
+            continue;
+        return *word.data == '+' ? project_format(project, "rustc %.*s", TEXT_ARGS(word))
+                                 : setting("RUSTC", "rustc");
+    }
+    return NULL;
 }
 
-// clang-19 goes with clang++-19, and gcc-12 with g++-12.
-static const char *matching_cxx(struct project *project) {
+enum language { LANGUAGE_C, LANGUAGE_CXX };
+
+// clang-19 goes with clang++-19, and "ccache gcc -m64" with "ccache g++ -m64".
+static const char *driver_for(struct project *project, const char *command, enum language wanted) {
     static const char *const names[][2] = {{"clang", "clang++"}, {"gcc", "g++"}, {"cc", "c++"}};
-    const char *cc = project->cc, *base = path_base(cc);
-    for (size_t i = 0; i < ARRAY_COUNT(names) && !strstr(base, "++"); i++) {
-        const char *at = strstr(base, names[i][0]);
+    const char *options = strstr(command, " -"), *end = options ? options : strchr(command, 0);
+    const char *base = end;
+    while (base > command && !strchr("/ ", base[-1]))
+        base--;
+    enum language given = memmem(base, end - base, "++", 2) ? LANGUAGE_CXX : LANGUAGE_C;
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
+        const char *at = memmem(base, end - base, names[i][given], strlen(names[i][given]));
         if (at)
-            return project_format(project, "%.*s%s%s", (int)(at - cc), cc, names[i][1],
-                                  at + strlen(names[i][0]));
+            return project_format(project, "%.*s%s%s", (int)(at - command), command,
+                                  names[i][wanted], at + strlen(names[i][given]));
     }
-    return cc;
+    return command;
+}
+
+static const char *default_compiler(struct project *project) {
+    const char *rustc = rustc_of_build(project), *cxx = setting("CXX", NULL);
+    return rustc ? rustc
+                 : setting("CC", cxx ? driver_for(project, cxx, LANGUAGE_C) : default_clang());
+}
+
+// Both languages get the same flags, and those fit one compiler.
+static const char *choose_cxx(struct project *project) {
+    const char *own = driver_for(project, project->cc, LANGUAGE_CXX), *cxx = setting("CXX", NULL);
+    if (!cxx || project->compiler.kind == COMPILER_RUSTC)
+        return own;
+    struct compiler other;
+    error_free(compiler_identify(cxx, &other));
+    if (other.kind == project->compiler.kind && other.version == project->compiler.version)
+        return cxx;
+    diagnose_warning(
+        error_hint(error_new("$CXX is another compiler than %s, so %s is used", project->cc, own),
+                   "name the one that you want with --compiler"));
+    return own;
 }
 
 struct error *project_init(struct project *project) {
     project->cc = project->cc ? project->cc : default_compiler(project);
-    project->cxx = setting("CXX", matching_cxx(project));
     TRY(compiler_identify(project->cc, &project->compiler));
+    project->cxx = choose_cxx(project);
     TRY(compiler_check_channel(&project->compiler));
     project->hearth = realpath("/proc/self/exe", NULL);
     if (!project->hearth)
