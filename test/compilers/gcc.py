@@ -57,8 +57,12 @@ for profile, words in ("other.afdo", f"--format {own_format} "), ("app.prof", "w
     assert words in hearth("flags", "--compiler", gcc, profile, status=1)[1]
 assert "is for GCC" in hearth("flags", "--compiler", "clang", "app.afdo", status=1)[1]
 assert "cut short" in hearth("show", save("cut", load("app.afdo")[:-3]), status=1)[1]
+assert "cut short" in hearth("flags", "--compiler", gcc, "cut")[1]
+hearth("merge", "app.afdo", "app.afdo", "-o", "sum.afdo")
+same(load("sum.afdo")[:8], load("app.afdo")[:8])
 
 # A CC that was set for some other build does not change what an existing script gets.
 before = flags("app.prof")
 os.environ["CC"] = gcc
 same(flags("app.prof"), before)
+assert "--compiler" in hearth("flags", "--record")[1]

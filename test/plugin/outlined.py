@@ -68,4 +68,4 @@ print(record(save("one.c", PRELUDE + WORK + "int main(void) {}"),
              save("two.c", "extern volatile int sink, limit; void rare(void);\n" + WORK),
              functions=["work"]))
 # CHECK:      warning: {{.*}} of one name share their samples: work (one.c and two.c)
-# CHECK-NEXT: hint: add -funique-internal-linkage-names
+# CHECK-NEXT: hint: {{.*}}add clang's -funique-internal-linkage-names

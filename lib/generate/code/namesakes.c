@@ -48,6 +48,6 @@ void warn_of_namesakes(struct generator *generator) {
             generator->options->warnings,
             error_hint(error_new("%s: static functions of one name share their samples: %s",
                                  binary_info(generator->binary)->path, buffer_string(&named)),
-                       "add -funique-internal-linkage-names to the recorded build, and "
-                       "record again"));
+                       "rename one, or add clang's -funique-internal-linkage-names to the recorded "
+                       "build, and record again"));
 }

@@ -90,8 +90,10 @@ static struct error *add_profile_flags(struct flags *flags, const struct request
     SCOPED(profile_deinit) struct profile profile = {0};
     TRY(file_read(path, &bytes));
     bool is_for_gcc = gcov_profile_version(buffer_text(&bytes));
-    if (!is_for_gcc)
-        TRY(error_wrap(profile_decode(&profile, buffer_text(&bytes)), "%s", path));
+    struct error *flaw = error_wrap(profile_decode(&profile, buffer_text(&bytes)), "%s", path);
+    if (flaw && !is_for_gcc)
+        return flaw;
+    diagnose_warning(flaw); // create_gcov may have made it
 
     // The profile knows better than a $CC that may have been set for another purpose.
     if (is_for_gcc != (flags->compiler.kind == COMPILER_GCC)) {
@@ -150,6 +152,9 @@ static struct error *answer(struct flags *flags, const struct request *request) 
     else if (getenv("CC") && *getenv("CC"))
         diagnose_warning(compiler_identify(getenv("CC"), &flags->compiler));
     diagnose_warning(compiler_check_channel(&flags->compiler));
+    if (!request->compiler && !request->profile && flags->compiler.kind != COMPILER_CLANG)
+        diagnose_warning(error_hint(error_new("these flags are for $CC, which is not clang"),
+                                    "name the build's compiler with --compiler"));
     if (request->profile)
         TRY(add_profile_flags(flags, request));
     else

@@ -1,8 +1,10 @@
 #include "hearth/command.h"
 #include "layout/store.h"
-#include "profile/io.h"
+#include "profile/format/gcov.h"
 #include "profile/merge_files.h"
 #include "support/io/file.h"
+
+#include <sys/stat.h>
 
 enum { OPTION_WEIGHTED = OPTION_LONG_ONLY, OPTION_FORMAT, OPTION_COMPRESS, MOST_THREADS = 1024 };
 
@@ -80,8 +82,20 @@ static struct error *add_listed(struct request *request, const char *path) {
     return NULL;
 }
 
+// GCC could not read the sum of its profiles in any other format. A pipe cannot be looked into.
+static enum profile_format default_format(const char *input) {
+    struct stat status;
+    SCOPED(file_unmap) struct text bytes = {0};
+    if (stat(input, &status) == 0 && S_ISREG(status.st_mode))
+        error_free(file_map(input, &bytes));
+    uint32_t version = gcov_profile_version(bytes);
+    return !version ? PROFILE_EXTBINARY : version < 3 ? PROFILE_GCOV2 : PROFILE_GCOV3;
+}
+
 static struct error *parse(struct request *request, struct arguments *arguments) {
+    bool has_format = false;
     for (int key; (key = arguments_next(arguments));) {
+        has_format |= key == OPTION_FORMAT;
         if (key == 'o')
             request->output = arguments->value;
         else if (key == OPTION_WEIGHTED)
@@ -101,6 +115,8 @@ static struct error *parse(struct request *request, struct arguments *arguments)
         usage_error(arguments, "expected at least one profile");
     if (!request->output)
         usage_error(arguments, "expected -o FILE");
+    if (!has_format)
+        request->how.format = default_format(request->inputs.items[0].path);
     return NULL;
 }
 
