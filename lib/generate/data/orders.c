@@ -47,7 +47,7 @@ struct orderer {
     struct binary *binary;
     const struct traces *traces;
     struct location_uses uses;
-    struct imports imports;
+    const struct imports *imports;
     struct guard_counts guards, unguarded;
     struct u64_map inside, outside; // of critical sections, by instruction
     struct order_counts orders;
@@ -56,7 +56,6 @@ struct orderer {
 
 static void orderer_deinit(struct orderer *orderer) {
     location_uses_deinit(&orderer->uses);
-    imports_deinit(&orderer->imports);
     guard_counts_deinit(&orderer->guards);
     guard_counts_deinit(&orderer->unguarded);
     u64_map_deinit(&orderer->inside);
@@ -87,7 +86,7 @@ static struct location_use *shared_use(struct orderer *orderer,
 static void note_guards(struct orderer *orderer, const struct trace *trace) {
     struct traced_accesses accesses = trace_accesses(orderer->traces, trace);
     SCOPED(vector_deinit) struct critical_sections sections =
-        critical_sections_of(orderer->binary, &orderer->imports, accesses);
+        critical_sections_of(orderer->binary, orderer->imports, accesses);
     SCOPED(freep) bool *is_inside = xcalloc(accesses.count, sizeof(*is_inside));
     VECTOR_FOR_EACH (section, &sections) {
         for (size_t i = section->first; i < section->end; i++) {
@@ -253,10 +252,11 @@ static bool goes_back(struct binary *binary, const struct order *order) {
     return second.line && second.line < first.line && strcmp(first.function, second.function) == 0;
 }
 
-static void add_process(struct typer *typer, struct process_traces process) {
+static void add_process(struct typer *typer, const struct imports *imports,
+                        struct process_traces process) {
     SCOPED(orderer_deinit) struct orderer orderer = {typer, typer->execution->binary,
-                                                     .traces = &typer->execution->data.traces};
-    orderer.imports = binary_imports(orderer.binary);
+                                                     .traces = &typer->execution->data.traces,
+                                                     .imports = imports};
     VECTOR_FOR_EACH (trace, &process)
         note_uses(&orderer, trace);
     VECTOR_FOR_EACH (trace, &process)
@@ -276,8 +276,9 @@ static void add_process(struct typer *typer, struct process_traces process) {
 }
 
 void generate_orders(struct typer *typer) {
+    SCOPED(imports_deinit) struct imports imports = binary_imports(typer->execution->binary);
     for (struct process_traces process = {0};
          next_process(&typer->execution->data.traces, &process);)
         if (has_several_threads(process))
-            add_process(typer, process);
+            add_process(typer, &imports, process);
 }

@@ -55,9 +55,11 @@ static const char *driver_for(struct project *project, const char *command, enum
 }
 
 static const char *default_compiler(struct project *project) {
-    const char *rustc = rustc_of_build(project), *cxx = setting("CXX", NULL);
-    return rustc ? rustc
-                 : setting("CC", cxx ? driver_for(project, cxx, LANGUAGE_C) : default_clang());
+    const char *rustc = rustc_of_build(project), *cc = setting("CC", NULL),
+               *cxx = setting("CXX", NULL);
+    if (rustc || cc)
+        return rustc ? rustc : cc;
+    return cxx ? driver_for(project, cxx, LANGUAGE_C) : default_clang();
 }
 
 // Both languages get the same flags, and those fit one compiler.
