@@ -7,7 +7,7 @@
 
 struct error *profile_encode(const struct profile *profile, const struct write_options *options,
                              struct buffer *out) {
-    if (options->format == PROFILE_GCOV2 || options->format == PROFILE_GCOV3)
+    if (profile_format_is_gcov(options->format))
         return gcov_profile_encode(profile, options, out);
     if (options->format != PROFILE_TEXT)
         return binary_profile_encode(profile, options, out);

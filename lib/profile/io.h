@@ -14,6 +14,10 @@ enum profile_format {
     PROFILE_BINARY
 };
 
+static inline bool profile_format_is_gcov(enum profile_format format) {
+    return format == PROFILE_GCOV2 || format == PROFILE_GCOV3;
+}
+
 // As options name them, in that order.
 #define PROFILE_FORMAT_NAMES "extbinary|text|gcov|gcov3"
 

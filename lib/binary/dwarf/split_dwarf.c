@@ -249,8 +249,8 @@ static struct split_unit open_file(struct binary *binary, const struct skeleton 
     if (!file)
         return (struct split_unit){0};
     struct split_parts all = whole_sections(file, skeleton->version);
-    SCOPED(buffer_deinit) struct buffer units = {
-        0}; // GCC gives each type unit a section of its own
+    // GCC gives each type unit a section of its own.
+    SCOPED(buffer_deinit) struct buffer units = {0};
     VECTOR_FOR_EACH (section, &file->sections)
         if (strcmp(section->name, all.parts[PART_INFO].name) == 0)
             buffer_put(&units, section->contents.data, section->contents.size);

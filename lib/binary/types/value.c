@@ -2,10 +2,6 @@
 
 enum { LARGEST_STRIDE = 1 << 29 };
 
-static uint64_t common_divisor(uint64_t a, uint64_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 static struct value value_make(struct value like, int64_t offset, uint64_t stride) {
     if (offset != (int32_t)offset || stride > LARGEST_STRIDE)
         return value_unknown;

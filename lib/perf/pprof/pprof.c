@@ -62,10 +62,6 @@ static const char *string_at(const Pprof__Profile *profile, int64_t index) {
     return (uint64_t)index < profile->n_strings ? profile->strings[index] : "";
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
-    return b ? greatest_common_divisor(b, a % b) : a;
-}
-
 // Which of a sample's values counts it, and in what unit. Some profilers give only the time.
 static struct error *choose_value(const Pprof__Profile *profile, size_t *index, uint64_t *unit) {
     const char *kind = profile->period_type ? string_at(profile, profile->period_type->type) : "";
@@ -90,7 +86,7 @@ static struct error *choose_value(const Pprof__Profile *profile, size_t *index, 
         if (sample->values[*index] < 0)
             return error_hint(error_new("the pprof profile is a difference of two"),
                               "give the newer one alone");
-        *unit = greatest_common_divisor(*unit, sample->values[*index]);
+        *unit = common_divisor(*unit, sample->values[*index]);
     }
     bool is_time = strstr(string_at(profile, profile->sample_types[*index]->unit), "seconds");
     bool period_fits = profile->period > 1 && *unit % profile->period == 0;

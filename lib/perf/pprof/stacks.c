@@ -2,17 +2,14 @@
 
 #include "support/io/file.h"
 
-enum { ONLY_PID = 1, CHUNK_SAMPLES = 4096, READ_SIZE = 1 << 20 };
+enum { ONLY_PID = 1, CHUNK_SAMPLES = 4096 };
 
 struct error *stacks_open(struct recording *recording, struct buffer *input) {
     recording->reader = xcalloc(1, sizeof(struct stack_list));
     VECTOR_PUSH(&recording->events, (struct event){.name = "cpu"});
-    for (size_t had = SIZE_MAX; had != input->count;) {
-        had = input->count;
-        if (had > FILE_MOST_BYTES)
-            return error_hint(error_new("the profile is too large"), "convert it in parts");
-        TRY(stream_read(recording->stream, READ_SIZE, input));
-    }
+    TRY(stream_read(recording->stream, (size_t)FILE_MOST_BYTES + 1, input));
+    if (input->count > FILE_MOST_BYTES)
+        return error_hint(error_new("the profile is too large"), "convert it in parts");
     return NULL;
 }
 

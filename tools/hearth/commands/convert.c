@@ -176,8 +176,7 @@ static struct error *convert(struct job *job) {
     TRY(job->first_round ? write_refined_profile(job, tally)
         : job->output    ? write_profile(job, tally, NULL, job->output)
                          : write_each_profile(job, tally));
-    job->outcome.is_for_gcc =
-        job->write.format == PROFILE_GCOV2 || job->write.format == PROFILE_GCOV3;
+    job->outcome.is_for_gcc = profile_format_is_gcov(job->write.format);
     outcome_print(&job->outcome, &job->warnings);
     if (job->as_json)
         outcome_print_json(&job->outcome);

@@ -2,6 +2,7 @@
 
 #include "analysis/notable.h"
 #include "binary/binary.h"
+#include "common/diagnostics.h"
 #include "record/clock.h"
 #include "support/io/file.h"
 
@@ -117,11 +118,10 @@ static struct error *judge(struct training *training, double seconds, bool *is_d
         fprintf(stderr, "warning: %s\n", json_string(summary, "sufficiency"));
     double blind = json_real(json_member(summary, "time"), "no_line_tables");
     if (*is_done && is_notable_share(blind, 1))
-        fprintf(
-            stderr,
-            "warning: %.0f%% of the time is in code without line tables, which gets no profile\n"
-            "hint: make --build compile every file with the flags\n",
-            100 * blind);
+        diagnose_warning(error_hint(
+            error_new("%.0f%% of the time is in code without line tables, which gets no profile",
+                      100 * blind),
+            "make --build compile every file with the flags"));
     return NULL;
 }
 
